@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.25)
+project(gauger VERSION 0.1.0 DESCRIPTION "Who holds each GPU and NPU, what they do with it, and what it costs"
+        LANGUAGES CXX)
+
+option(GAUGER_WERROR "Treat warnings as errors" OFF)
+option(GAUGER_SANITIZE "Build with ASan and UBSan" OFF)
+option(GAUGER_TESTS "Build the tests and benchmarks" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# Designated initialisers leave out the members that keep their defaults.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${GAUGER_WERROR}>:-Werror>)
+if(GAUGER_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(Threads REQUIRED)
+include(cmake/Layers.cmake)
+include(cmake/Libraries.cmake)
+
+foreach(layer IN LISTS GAUGER_LAYERS)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
+if(EXISTS ${PROJECT_SOURCE_DIR}/sim/CMakeLists.txt)
+  add_subdirectory(sim)
+endif()
+
+if(GAUGER_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

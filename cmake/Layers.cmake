@@ -1,0 +1,31 @@
+# The folders of src/, from the bottom up. Each may use only those before it.
+set(GAUGER_CORE_LAYERS base model host devices engine)
+set(GAUGER_LAYERS ${GAUGER_CORE_LAYERS} settings wire http client ledger imports owners views report api agent cli)
+
+# gauger_layer(NAME [USES layer...] [LIBRARIES target...]) makes the library gauger_NAME from the current folder.
+# Its headers are reached through a folder of links, so a layer that is not named under USES cannot be included.
+function(gauger_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
+  list(FIND GAUGER_LAYERS ${name} own_height)
+  foreach(used IN LISTS arg_USES)
+    list(FIND GAUGER_LAYERS ${used} height)
+    if(height LESS 0 OR height GREATER_EQUAL own_height)
+      message(FATAL_ERROR "${name} may not use ${used}: see cmake/Layers.cmake")
+    endif()
+  endforeach()
+  if(name IN_LIST GAUGER_CORE_LAYERS AND arg_LIBRARIES)
+    message(FATAL_ERROR "${name} is part of the core, which uses the standard library alone")
+  endif()
+
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(gauger_${name} STATIC ${sources})
+
+  set(headers ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${headers})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/${name} SYMBOLIC)
+  target_include_directories(gauger_${name} PUBLIC ${headers})
+
+  list(TRANSFORM arg_USES PREPEND gauger_)
+  target_link_libraries(gauger_${name} PUBLIC ${arg_USES} ${arg_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS})
+endfunction()

@@ -1,0 +1,152 @@
+#include "base/subprocess.h"
+
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+
+namespace gauger {
+namespace {
+
+constexpr std::size_t kLongestComplaint = 1024;
+
+struct Pipe {
+  Pipe() {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw system_failure("cannot make a pipe");
+    reader = Descriptor{ends[0]};
+    writer = Descriptor{ends[1]};
+  }
+  Descriptor reader;
+  Descriptor writer;
+};
+
+std::vector<std::string> environment_with(const std::vector<std::string>& changes) {
+  const auto name_of = [](std::string_view variable) { return variable.substr(0, variable.find('=')); };
+  std::vector<std::string> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
+  for (const std::string& change : changes) {
+    std::erase_if(variables, [&](const std::string& variable) { return name_of(variable) == name_of(change); });
+    if (name_of(change) != change) variables.push_back(change);
+  }
+  return variables;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+class Child {
+ public:
+  Child(const Invocation& invocation, Descriptor output, Descriptor errors) {
+    auto arguments = invocation.arguments;
+    auto environment = environment_with(invocation.environment);
+
+    posix_spawn_file_actions_t actions;
+    ::posix_spawn_file_actions_init(&actions);
+    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    ::posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
+    ::posix_spawn_file_actions_adddup2(&actions, errors.get(), STDERR_FILENO);
+    // The agent blocks the signals that end it, and a child would inherit that.
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    ::sigemptyset(&none);
+    ::posix_spawnattr_init(&attributes);
+    ::posix_spawnattr_setsigmask(&attributes, &none);
+    ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+    const int failure = ::posix_spawnp(&pid_, arguments.at(0).c_str(), &actions, &attributes,
+                                       pointers_to(arguments).data(), pointers_to(environment).data());
+    ::posix_spawnattr_destroy(&attributes);
+    ::posix_spawn_file_actions_destroy(&actions);
+    if (failure != 0) throw system_failure("cannot run " + arguments[0], failure);
+  }
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  ~Child() {
+    if (pid_ <= 0) return;
+    ::kill(pid_, SIGKILL);
+    wait();
+  }
+
+  int wait() {
+    int status = 0;
+    while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+    }
+    pid_ = 0;
+    return status;
+  }
+
+ private:
+  pid_t pid_ = 0;
+};
+
+}  // namespace
+
+void run_program(const Invocation& invocation, const std::function<void(std::string_view)>& on_output) {
+  const std::string& program = invocation.arguments.at(0);
+  const Duration started = system_clock().uptime();
+  Pipe output;
+  Pipe errors;
+  Child child(invocation, std::move(output.writer), std::move(errors.writer));
+
+  std::string complaint;
+  std::vector<char> block(1 << 16);
+  std::array<pollfd, 2> streams{{{output.reader.get(), POLLIN, 0}, {errors.reader.get(), POLLIN, 0}}};
+  while (streams[0].fd >= 0 || streams[1].fd >= 0) {
+    const auto left = invocation.timeout ? (started + *invocation.timeout - system_clock().uptime()).count() : -1;
+    if (invocation.timeout && left <= 0)
+      throw Error(program + " gave no answer in " + format_duration(*invocation.timeout));
+    if (::poll(streams.data(), streams.size(), static_cast<int>(left)) <= 0) continue;
+    for (pollfd& stream : streams) {
+      if (stream.revents == 0) continue;
+      const ssize_t count = ::read(stream.fd, block.data(), block.size());
+      if (count <= 0) {
+        stream.fd = -1;
+      } else if (stream.fd == output.reader.get()) {
+        on_output({block.data(), static_cast<std::size_t>(count)});
+      } else if (complaint.size() < kLongestComplaint) {
+        complaint.append(block.data(), std::min(static_cast<std::size_t>(count), kLongestComplaint));
+      }
+    }
+  }
+
+  const int status = child.wait();
+  if (status == 0) return;
+  std::string reason = printable(split(trim(complaint), '\n').front());
+  if (reason.empty()) {
+    reason = WIFEXITED(status) ? "exit status " + std::to_string(WEXITSTATUS(status))
+                               : "signal " + std::to_string(WTERMSIG(status));
+  }
+  throw Error(program + " failed: " + reason);
+}
+
+std::string output_of(const Invocation& invocation, std::size_t limit) {
+  std::string output;
+  run_program(invocation, [&](std::string_view more) {
+    output += more;
+    if (output.size() > limit)
+      throw Error(invocation.arguments[0] + " printed more than " + std::to_string(limit) + " bytes");
+  });
+  return output;
+}
+
+bool is_on_path(std::string_view program) {
+  const char* path = std::getenv("PATH");
+  return std::ranges::any_of(split(path != nullptr ? path : "/bin:/usr/bin", ':'), [&](std::string_view folder) {
+    return ::access((std::filesystem::path(folder) / program).c_str(), X_OK) == 0;
+  });
+}
+
+}  // namespace gauger

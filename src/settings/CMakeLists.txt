@@ -1,0 +1,1 @@
+gauger_layer(settings USES model LIBRARIES fmt::fmt system::cctz system::yaml-cpp)

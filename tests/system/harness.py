@@ -1,0 +1,121 @@
+"""Runs gauger and its agent in a private folder."""
+
+import http.client
+import json
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("GAUGER_TEST_BUILD", ROOT / "build"))
+PROGRAM = BUILD / "bin" / "gauger"
+PEERS = ROOT / "build" / "peers"
+
+
+def wait_for(condition, what, timeout=30):
+    """Returns the first true value of condition(). The timeout only ends a test that has already failed."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"timed out waiting for {what}"
+        time.sleep(0.05)
+    return value
+
+
+class Agent:
+    """A running `gauger agent`, on a port of its own choosing."""
+
+    def __init__(self, command, environment, log, **popen):
+        self.log_file = log
+        with log.open("w") as output:
+            self.process = subprocess.Popen(command, env=environment, stdout=output, stderr=output, **popen)
+        wait_for(lambda: "ready" in self.log or self.process.poll() is not None, "the agent to start")
+        assert self.process.poll() is None, self.log
+        port = re.search(r"listening on \S+:(\d+)", self.log)
+        self.port = int(port[1]) if port else None
+
+    @property
+    def log(self):
+        return self.log_file.read_text()
+
+    def request(self, path, headers=None, method="GET"):
+        """Returns the status and the body."""
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=20)
+        try:
+            connection.request(method, path, headers=headers or {})
+            response = connection.getresponse()
+            return response.status, response.read().decode()
+        finally:
+            connection.close()
+
+    def get(self, path):
+        status, body = self.request(path)
+        assert status == 200, body
+        return body
+
+    def json(self, path):
+        return json.loads(self.get(path))
+
+    def stop(self, how=signal.SIGTERM):
+        """Returns the exit status."""
+        if self.process.poll() is None:
+            self.process.send_signal(how)
+        return self.process.wait(timeout=30)
+
+
+class Gauger:
+    def __init__(self):
+        # Not pytest's folder, whose name is too long for a Unix socket.
+        self._scratch = tempfile.TemporaryDirectory(prefix="gauger-")
+        self._agents = []
+        self.home = Path(self._scratch.name)
+        self.ledger = self.home / "ledger.db"
+        self.environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.home),
+            "TZ": "UTC",
+            "GAUGER_CONFIG": str(self.write("gauger.yaml", "")),
+            "GAUGER_SOCKET": str(self.home / "agent.sock"),
+            "GAUGER_SLURM": "off",
+        }
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for agent in self._agents:
+            agent.stop(signal.SIGKILL)
+        self._scratch.cleanup()
+
+    def write(self, name, content):
+        """Writes a file whole, so that a running agent never sees half of it."""
+        path, draft = self.home / name, self.home / f"{name}.new"
+        draft.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return draft.replace(path)
+
+    def run(self, *arguments, status=0, prefix=(), **options):
+        """Runs a command, behind `prefix` if given, and checks its exit status."""
+        command = [str(word) for word in (*prefix, PROGRAM, *arguments)]
+        if "input" not in options:
+            options.setdefault("stdin", subprocess.DEVNULL)
+        result = subprocess.run(command, env=self.environment, capture_output=True, text=True, timeout=120, **options)
+        assert result.returncode == status, f"{arguments}: exit status {result.returncode}\n{result.stderr}"
+        return result
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def report(self, *arguments):
+        return self.json("report", "--ledger", self.ledger, *arguments)
+
+    def import_(self, kind, source, *arguments, **options):
+        return self.run("import", kind, source, "--ledger", self.ledger, *arguments, **options)
+
+    def agent(self, *arguments, prefix=(), listen="127.0.0.1:0", **popen):
+        command = (*prefix, PROGRAM, "agent", "--ledger", self.ledger, "--listen", listen, *arguments)
+        log = self.home / f"agent-{len(self._agents)}.log"
+        self._agents.append(Agent([str(word) for word in command], self.environment, log, **popen))
+        return self._agents[-1]

@@ -1,0 +1,26 @@
+#include "base/subprocess.h"
+
+#include <gtest/gtest.h>
+
+#include "support/errors.h"
+
+namespace gauger {
+namespace {
+
+using test::error_of;
+
+TEST(Subprocess, PassesArgumentsAndEnvironmentAsTheyAre) {
+  const Invocation call{{"sh", "-c", R"(echo "$0 $ADDED ${HOME-gone}")", "$(x); y"}, {"ADDED=1", "HOME"}};
+  EXPECT_EQ(output_of(call, 100), "$(x); y 1 gone\n");
+}
+
+TEST(Subprocess, AFailureNamesItsCause) {
+  EXPECT_EQ(error_of([] { output_of({{"sh", "-c", "echo no luck >&2; exit 3"}}, 100); }), "sh failed: no luck");
+  EXPECT_EQ(error_of([] { output_of({{"no-such-program"}}, 100); }),
+            "cannot run no-such-program: No such file or directory");
+  EXPECT_EQ(error_of([] { output_of({{"yes"}}, 100); }), "yes printed more than 100 bytes");
+  EXPECT_EQ(error_of([] { output_of({{"sleep", "600"}, {}, Duration{20}}, 100); }), "sleep gave no answer in 20ms");
+}
+
+}  // namespace
+}  // namespace gauger
