@@ -1,0 +1,1 @@
+gauger_layer(imports USES settings LIBRARIES fmt::fmt system::csv)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gauger::imports {
+
+// docs/importing.md states these.
+inline constexpr std::size_t kLongestRow = 1 << 20;
+inline constexpr std::size_t kMostColumns = 1024;
+inline constexpr std::size_t kLongestName = 1024;
+inline constexpr std::int64_t kMostDevices = 100'000;
+inline constexpr std::size_t kMostDeviceTypes = 64;
+// Lines that are not blank, among which the header must be.
+inline constexpr std::size_t kOpeningLines = 32;
+// Running rows with no duration, which wait in memory for the end of the input.
+inline constexpr std::size_t kMostOpenRows = 250'000;
+
+}  // namespace gauger::imports

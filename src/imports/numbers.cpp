@@ -1,0 +1,133 @@
+#include "imports/numbers.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace gauger::imports {
+namespace {
+
+constexpr auto kNone = std::string_view::npos;
+
+// As in 1,234 or 12,345,678.
+bool is_grouped(std::string_view whole, char mark) {
+  if (whole.size() < 5 || whole.size() % 4 == 0 || whole.front() == '0') return false;
+  for (std::size_t i = 0; i < whole.size(); ++i) {
+    if ((whole.size() - i) % 4 == 0 ? whole[i] != mark : !is_digit(whole[i])) return false;
+  }
+  return true;
+}
+
+// With a plain space for each of the other marks that only ever group thousands.
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain(text);
+  for (const std::string_view mark : {"\u00a0", "\u202f", "\u2019", "'"}) {
+    for (auto at = plain.find(mark); at != kNone; at = plain.find(mark)) plain.replace(at, mark.size(), " ");
+  }
+  return plain;
+}
+
+std::optional<double> read_clock(std::string_view text, Numbers::TwoParts two_parts) {
+  const std::string_view written = text;
+  std::optional<std::uint32_t> days;
+  if (const auto* end = std::ranges::find_if_not(text, is_digit); *end == '-' || *end == ' ') {
+    days = parse_number<std::uint32_t>({text.begin(), end});
+    text = {end, text.end()};
+    const std::array<std::string_view, 5> joints{"-", " days, ", " day, ", " days ", " day "};
+    const auto* joint = std::ranges::find_if(joints, [&](auto word) { return text.starts_with(word); });
+    if (!days || joint == joints.end()) return std::nullopt;
+    text.remove_prefix(joint->size());
+  }
+  const std::size_t first = text.find(':');
+  const std::size_t last = text.rfind(':');
+  if (first == last && (days || two_parts == Numbers::TwoParts::kAmbiguous)) {
+    throw Error(quote(written) + " may be hours and minutes, or minutes and seconds; write it as HH:MM:SS");
+  }
+  const std::size_t minutes_at = first == last ? 0 : first + 1;
+  const auto hours = first == last ? 0 : parse_number<std::uint32_t>(text.substr(0, first));
+  const auto minutes = parse_number<std::uint32_t>(text.substr(minutes_at, last - minutes_at));
+  const auto seconds = parse_number<double>(text.substr(last + 1));
+  if (!hours || !minutes || !seconds || (first != last && *minutes > 59) || *seconds < 0 || *seconds >= 60) return {};
+  return static_cast<double>(days.value_or(0) * kDay + *hours * kHour + *minutes * kMinute) + *seconds;
+}
+
+}  // namespace
+
+bool is_absent(std::string_view cell) {
+  if (cell.empty()) return true;
+  if (is_digit(cell.front()) || is_digit(cell.back())) return false;
+  constexpr std::array<std::string_view, 12> kWords{"unknown", "none", "none assigned", "n/a", "na",  "#n/a",
+                                                    "null",    "nan",  "(null)",        "nat", "\\n", "-"};
+  return std::ranges::find(kWords, to_lower(cell)) != kWords.end();
+}
+
+std::optional<double> Numbers::parse(std::string_view text) {
+  if (const auto whole = parse_number<std::int64_t>(text)) return static_cast<double>(*whole);
+  if (!is_grouped(text, '.')) {
+    if (const auto plain = parse_number<double>(text)) return plain;
+  }
+  return parse_spelt(text);
+}
+
+std::optional<double> Numbers::parse_spelt(std::string_view text) {
+  constexpr std::size_t kLongestNumber = 64;
+  if (text.size() > kLongestNumber) return std::nullopt;
+  const std::string spaced = with_plain_spaces(text);
+  std::string_view number = trim(spaced);
+  if (number.starts_with('+')) number.remove_prefix(1);
+  if (number.find_first_not_of("0123456789., ") != kNone) return std::nullopt;
+
+  const std::size_t point = number.rfind(decimal_mark_of(number, text));
+  std::string digits(number.substr(0, point));
+  if (const auto mark = digits.find_first_of("., "); mark != kNone && !is_grouped(digits, digits[mark])) return {};
+  std::erase_if(digits, [](char c) { return !is_digit(c); });
+  if (point != kNone) digits.append(".").append(number.substr(point + 1));
+  return parse_number<double>(digits);
+}
+
+char Numbers::decimal_mark_of(std::string_view number, std::string_view text) {
+  const std::size_t last = number.find_last_of(".,");
+  if (last == kNone) return '.';
+  char mark = number[last];
+  if (number.find(mark) != last) {
+    mark = mark == '.' ? ',' : '.';
+  } else if (is_grouped(number, ',')) {
+    throw Error(fmt::format("{0} may be {1}{2} or {1}.{2}; write numbers with a decimal point and no thousands mark",
+                            quote(text), number.substr(0, last), number.substr(last + 1)));
+  } else if (is_grouped(number, '.')) {
+    maybe_grouped_ = text;
+  }
+  if (mark == ',') continental_ = text;
+  if (!maybe_grouped_.empty() && !continental_.empty()) {
+    throw Error(
+        fmt::format("the point in {} may mark thousands, as there is also {}; write numbers with no thousands mark",
+                    quote(maybe_grouped_), quote(continental_)));
+  }
+  return mark;
+}
+
+std::optional<double> Numbers::count(std::string_view cell, std::int64_t most) {
+  if (is_absent(cell)) return std::nullopt;
+  const auto value = parse(cell);
+  if (!value) throw Error(quote(cell) + " is not a number");
+  if (*value < 0) throw Error(quote(cell) + " is negative");
+  if (*value > static_cast<double>(most))
+    throw Error(fmt::format("{} is more than the limit of {}", quote(cell), most));
+  return value;
+}
+
+std::optional<Seconds> Numbers::duration(std::string_view cell, TwoParts two_parts) {
+  if (is_absent(cell)) return std::nullopt;
+  const bool is_clock = cell.find(':') != kNone;
+  auto seconds = is_clock ? read_clock(cell, two_parts) : parse(cell);
+  if (!seconds && is_clock) throw Error(quote(cell) + " is not a duration; write it as seconds or as [D-]HH:MM:SS");
+  if (!seconds) seconds = in_seconds(parse_duration(to_lower(cell)));
+  if (*seconds < 0) throw Error(quote(cell) + " is negative");
+  if (*seconds > kEndOfTime) throw Error(quote(cell) + " would end after the year 2200");
+  return std::llround(*seconds);
+}
+
+}  // namespace gauger::imports

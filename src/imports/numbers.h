@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/time.h"
+
+namespace gauger::imports {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// Empty, or one of the words with which Slurm, databases and data frames say so.
+bool is_absent(std::string_view cell);
+
+// Reads the numbers of one table, however they are spelt. Each call throws an Error that names the value and the fix.
+class Numbers {
+ public:
+  // Nothing if the text is no number.
+  std::optional<double> parse(std::string_view text);
+
+  // From 0 to `most`. Nothing if the cell is absent.
+  std::optional<double> count(std::string_view cell, std::int64_t most);
+
+  enum class TwoParts { kMinutesAndSeconds, kAmbiguous };
+  // Seconds, `[D-]HH:MM:SS`, `2 days, 1:00:00` or `1h30m`. Nothing if the cell is absent.
+  std::optional<Seconds> duration(std::string_view cell, TwoParts two_parts);
+
+ private:
+  std::optional<double> parse_spelt(std::string_view text);
+  char decimal_mark_of(std::string_view number, std::string_view text);
+
+  // 1.234 is a fraction, unless another number of the table shows that its point groups thousands.
+  std::string maybe_grouped_;
+  std::string continental_;
+};
+
+}  // namespace gauger::imports

@@ -1,0 +1,168 @@
+#include "imports/timeline.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "imports/limits.h"
+
+namespace gauger::imports {
+namespace {
+
+// Seconds, or else milliseconds, microseconds or nanoseconds: no two overlap between 1974 and 2200.
+Seconds from_epoch(double count) {
+  for (const double unit : {1.0, 1e3, 1e6, 1e9}) {
+    if (count / unit < 1e11) return count < 0 ? -1 : static_cast<Seconds>(count / unit);
+  }
+  return -1;
+}
+
+// As 20260131140000, which as milliseconds would be after 2200.
+bool is_packed_stamp(std::string_view cell) { return cell.size() == 14 && std::ranges::all_of(cell, is_digit); }
+
+bool is_repeated(const std::optional<Moment>& moment) { return moment && moment->earlier != moment->later; }
+
+}  // namespace
+
+Timeline::Timeline(const Options& options, const Sink& sink, Numbers& numbers, std::string_view cure)
+    : options_(options),
+      sink_(sink),
+      numbers_(numbers),
+      cure_(cure),
+      date_order_(date_order_named(options.date_order)) {}
+
+Times Timeline::read(const Row& row, const TimeColumns& columns) {
+  const auto moment = [this](std::string_view cell) { return parse(cell); };
+  return {row.read(columns.submit, moment), row.read(columns.start, moment), row.read(columns.end, moment)};
+}
+
+std::optional<Moment> Timeline::parse(std::string_view cell) {
+  if (is_absent(cell)) return std::nullopt;
+  std::optional<Moment> moment;
+  if (is_packed_stamp(cell) || !std::ranges::all_of(cell, is_digit)) moment = parse_written(cell);
+  if (!moment) {
+    constexpr std::size_t kExactWithExponent = std::size("1.767225600E+09") - 1;
+    const auto count = numbers_.parse(cell);
+    if (!count || (cell.size() < kExactWithExponent && cell.find('E') != std::string_view::npos)) {
+      const char* fault = count ? "has lost its last digits" : "is not a time";
+      if (!count && date_order_ != DateOrder::kUnknown) fault = "is not a time in the --date-order given";
+      throw Error(fmt::format("{} {}; {}", quote(cell), fault, cure_));
+    }
+    moment = {from_epoch(*count), from_epoch(*count)};
+  }
+  if (moment->earlier < 0 || moment->later > kEndOfTime) {
+    throw Error(quote(cell) + " is not between the years 1970 and 2200");
+  }
+  latest_ = std::max(latest_, moment->earlier);
+  return moment;
+}
+
+std::optional<Moment> Timeline::parse_written(std::string_view cell) const {
+  const auto stamp = parse_stamp(cell, date_order_);
+  if (!stamp) return std::nullopt;
+  if (stamp->offset) {
+    const Seconds time = (stamp->wall - cctz::civil_second()) - *stamp->offset;
+    return Moment{time, time};
+  }
+  const auto found = options_.zone.rules().lookup(stamp->wall);
+  if (found.kind == cctz::time_zone::civil_lookup::SKIPPED) {
+    throw Error(fmt::format("{} never happened in {}, as the clocks went forward; name the right zone with --timezone",
+                            quote(cell), options_.zone.name()));
+  }
+  return Moment{found.pre.time_since_epoch().count(), found.post.time_since_epoch().count()};
+}
+
+// Tries each reading of the three times, and keeps those that are in order and best fit the duration.
+Times Timeline::settle(const Row& row, const TimeColumns& columns, const Times& times) const {
+  const std::array members{&Times::submit, &Times::start, &Times::end};
+  Times best;
+  int best_score = -1;
+  unsigned best_choice = 0;
+  unsigned undecided = 0;
+  for (unsigned choice = 0; choice < 1U << members.size(); ++choice) {
+    Times reading = times;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      auto& moment = reading.*members[i];
+      if (moment && (choice >> i & 1U) != 0) moment->earlier = moment->later;
+    }
+    const Seconds start = reading.start->earlier;
+    const Seconds length = reading.end ? reading.end->earlier - start : 0;
+    const Seconds excess = length - times.duration.value_or(0);
+    const int score = (length >= 0 ? 8 : 0) + (!reading.end || excess >= -kMinute ? 4 : 0) +
+                      (times.duration && std::abs(excess) <= kMinute ? 2 : 0) +
+                      (!reading.submit || reading.submit->earlier <= start ? 1 : 0);
+    if (score == best_score) undecided |= choice ^ best_choice;
+    if (score <= best_score) continue;
+    best = reading;
+    best_score = score;
+    best_choice = choice;
+    undecided = 0;
+  }
+  const std::array places{columns.submit, columns.start, columns.end};
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if ((undecided >> i & 1U) == 0 || !is_repeated(times.*members[i])) continue;
+    row.fail(places[i], fmt::format("{} happened twice in {}, as the clocks went back; {}", quote(row.text(places[i])),
+                                    options_.zone.name(), cure_));
+  }
+  return best;
+}
+
+void Timeline::place(const Row& row, const TimeColumns& columns, const Times& times, Claim& claim) {
+  const bool is_clear = !is_repeated(times.submit) && !is_repeated(times.start) && !is_repeated(times.end);
+  const auto [submit, start, end, duration] = is_clear ? times : settle(row, columns, times);
+  claim.held = {start->earlier, end ? end->earlier : start->earlier + duration.value_or(0)};
+  if (submit) claim.run.submitted = submit->earlier;
+  if (claim.held.to < claim.held.from) {
+    row.fail(columns.end,
+             fmt::format("{} is before the start, {}", quote(row.text(columns.end)), quote(row.text(columns.start))));
+  }
+  if (claim.held.to > kEndOfTime) {
+    row.fail(columns.duration, quote(row.text(columns.duration)) + " would end after the year 2200");
+  }
+  latest_ = std::max(latest_, claim.held.to);
+  earliest_start_ = std::min(earliest_start_, claim.held.from);
+}
+
+void Timeline::emit(const Row& row, const Times& times, Claim&& claim) {
+  if (times.end || times.duration) return sink_.claim(std::move(claim));
+  if (open_.size() == kMostOpenRows) {
+    row.fail({}, "more than " + count_of(kMostOpenRows, "row") + " have a start and neither an end nor a duration");
+  }
+  open_.push_back(std::move(claim));
+}
+
+void Timeline::close_dump() {
+  const Seconds end = options_.now > 0 ? std::min(latest_, options_.now) : latest_;
+  for (; !open_.empty(); open_.pop_front()) {
+    Claim& claim = open_.front();
+    claim.held.to = std::max(claim.held.from, end);
+    sink_.claim(std::move(claim));
+    ++closed_;
+    closed_at_ = std::max(closed_at_, end);
+  }
+  latest_ = 0;
+}
+
+void Timeline::finish(Summary& summary, std::string_view noun, std::string_view cure) {
+  close_dump();
+  if (closed_ > 0) {
+    summary.warnings.push_back(fmt::format("{} still running: billed up to {}, the latest time in the input; {}",
+                                           count_of(closed_, noun), options_.zone.format(closed_at_), cure));
+  }
+  // Such as a spreadsheet's day numbers, or 20260131.
+  constexpr Seconds kYear2000 = 946'684'800;
+  if (earliest_start_ < kYear2000) {
+    summary.warnings.push_back(
+        fmt::format("the earliest start is {}; a time that is a bare number is read as seconds since 1970",
+                    options_.zone.format(earliest_start_)));
+  }
+}
+
+bool is_under_way(std::string_view state) {
+  constexpr std::array<std::string_view, 8> kStates{"running",     "suspended", "completing", "stopped",
+                                                    "configuring", "signaling", "stage_out",  "pending"};
+  return std::ranges::any_of(kStates,
+                             [&](auto name) { return name.size() == state.size() && name == to_lower(state); });
+}
+
+}  // namespace gauger::imports

@@ -1,0 +1,122 @@
+#include <set>
+
+#include "imported.h"
+
+namespace gauger::imports {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+Imported mapped(std::string_view content, std::vector<std::string> map) {
+  Options options = in_zone("UTC");
+  options.map = std::move(map);
+  return from_csv(content, options);
+}
+
+TEST(Csv, ReadsEveryField) {
+  const auto imported = from_csv(
+      "cluster,user,account,namespace,job,gang,pod,Pod UID,container,container_id,JobName,partition,qos,state,node,"
+      "model,submit,start,duration,gpus,milli\n"
+      "c,u,a,ns,j,g,p,uid,box,id,name,part,q,Failed,n[1-2],T4,1769817500,1769817600,60.0,2,250\n");
+  const Claim expected{.run = {.key = "csv/c/uid",
+                               .owner = {"c", "u", "a", "ns", "j", "g", "p", "uid", "box", "id"},
+                               .job_name = "name",
+                               .partition = "part",
+                               .qos = "q",
+                               .state = "Failed",
+                               .submitted = kMidnight - 100,
+                               .finished = true},
+                       .held = {kMidnight, kMidnight + 60},
+                       .devices = {{"T4", kWhole / 2}},
+                       .nodes = "n[1-2]"};
+  EXPECT_EQ(imported.claim(), expected);
+  EXPECT_THAT(imported.summary.warnings, IsEmpty());
+}
+
+TEST(Csv, NeverLetsAColumnsNameFightTheMap) {
+  constexpr std::string_view kTable = "cluster,user,run,uid,start,end,secs,gpus\nvision,user1,1,u-1,0,7200,3600,1\n";
+  const Claim claim = mapped(kTable, {"account=cluster", "duration=SECS", "pod_uid=uid", "user="}).claim();
+  EXPECT_EQ(claim.run.owner, (Owner{.account = "vision", .pod_uid = "u-1"}));
+  EXPECT_EQ(claim.run.key, "csv/u-1");
+  EXPECT_EQ(claim.held.length(), kHour);
+}
+
+TEST(Csv, SaysWhatToMap) {
+  EXPECT_EQ(from_csv("began;end;cards\n1;2;3\n").error,
+            "in has no column for start, gpus; add --map start=COLUMN,gpus=COLUMN (its columns are began, end, cards)");
+  EXPECT_THAT(mapped("start,end,gpus\n", {"user=who"}).error, HasSubstr("no column 'who', which --map gives for user"));
+  EXPECT_THAT(mapped("", {"owner=who"}).error, HasSubstr("'owner' is no field; the fields are cluster, user"));
+  EXPECT_EQ(mapped("", {"user"}).error, "--map takes field=column, not 'user'");
+  EXPECT_EQ(mapped("", {"user=a", "User=b"}).error, "--map gives user twice");
+  EXPECT_THAT(from_csv("start,end,gpus,gpus\n").error, HasSubstr("columns 3 and 4 are both named 'gpus'"));
+}
+
+TEST(Csv, BillsTheTasksThatRanAndNotThoseThatWaited) {
+  for (const std::string field : {"job", "run", "user"}) {
+    std::string table = field + ",start,end,gpus\n";
+    for (int task = 0; task < 3; ++task) table += "7,1769817600,1769821200,1\n7,,1769821200,1\n";
+    const auto imported = from_csv(table);
+    const auto keys = imported.keys();
+    EXPECT_EQ(imported.hours(), 3);
+    EXPECT_EQ(std::set(keys.begin(), keys.end()).size(), 3U);
+    EXPECT_THAT(imported.summary.passed_over, ElementsAre("3 rows that never started"));
+    EXPECT_EQ(imported.summary.warnings.size(), field == "run" ? 1U : 0U);
+  }
+}
+
+TEST(Csv, KeepsItsKeysFromReleaseToRelease) {
+  EXPECT_THAT(from_csv("run,job,user,start,end,gpus\n"
+                       "a,,,1769817600,1769821200,1\na,,,1769817600,1769821200,1\na#2,,,1769817600,1769821200,1\n"
+                       ",7,user1,1769817600,1769821200,1\n,,user1,1769817600,1769821200,1\n")
+                  .keys(),
+              ElementsAre("csv/a", "csv/a#2", "csv/a\\#2", "csv/1769817600-f53b34d94eeea8d2",
+                          "csv/1769817600-1d6d4719e41acecd"));
+}
+
+TEST(Csv, KnowsANamedRowAgainOnceItHasEnded) {
+  const auto key = [](const std::string& row) {
+    return from_csv("pod,node,state,start,end,gpus\n" + row).claim().run.key;
+  };
+  EXPECT_EQ(key("p,n1,Running,1769817600,,1"), key("p,n1,Failed,1769817600,1769821200,1"));
+  EXPECT_NE(key("p,n1,Running,1769817600,,1"), key("p,n2,Running,1769817600,,1"));
+  EXPECT_NE(key(",n1,Failed,1769817600,1769817601,1"), key(",n1,Failed,1769817600,1769817602,1"));
+  EXPECT_NE(key(",n1,Failed,1769817600,1769817601,1"), key(",n1,Failed,1769817600,1769817601,2"));
+}
+
+TEST(Csv, CountsOccurrencesThroughALongFile) {
+  std::string table = "start,duration,gpus\n";
+  for (int row = 0; row < 15'000; ++row) table += std::to_string(row % 5'000) + ",1,1\n";
+  const auto keys = from_csv(table).keys();
+  ASSERT_EQ(std::set(keys.begin(), keys.end()).size(), 15'000U);
+  EXPECT_EQ(keys[14'999], keys[4'999] + "#3");
+}
+
+TEST(Csv, BillsARunningRowNoFurtherThanTheFileShows) {
+  constexpr std::string_view kTable = "job,start,end,gpus\n7,1769817600,,1\n8,1769817600,1769824800,0\n";
+  const auto imported = from_csv(kTable);
+  EXPECT_EQ(imported.hours(), 2);
+  EXPECT_FALSE(imported.claim().run.finished);
+  EXPECT_THAT(imported.summary.warnings, ElementsAre(HasSubstr("1 row still running")));
+
+  Options earlier = in_zone("UTC");
+  earlier.now = kMidnight + kHour;
+  EXPECT_EQ(from_csv(kTable, earlier).hours(), 1);
+
+  const auto nameless = from_csv("start,end,duration,gpus\n1769817600,,1800,1\n");
+  EXPECT_EQ(nameless.hours(), 0.5);
+  EXPECT_THAT(nameless.summary.warnings, ElementsAre(HasSubstr("billed again from a later dump")));
+}
+
+TEST(Csv, WarnsOfLikelyMisreadings) {
+  EXPECT_THAT(from_csv("start,end,gpus\n46053.5,46054.5,1\n").summary.warnings,
+              ElementsAre(HasSubstr("seconds since 1970")));
+  EXPECT_THAT(mapped("start,Time (hours),gpus\n1769817600,2,1\n", {"duration=time (hours)"}).summary.warnings,
+              ElementsAre(HasSubstr("were read as seconds")));
+  EXPECT_THAT(from_csv("start,end,gpus\n1769817600,1769817601,N/A\n").summary.passed_over,
+              ElementsAre("1 row with no count of GPUs"));
+}
+
+}  // namespace
+}  // namespace gauger::imports
