@@ -1,0 +1,46 @@
+#include "model/amounts.h"
+
+namespace gauger {
+namespace {
+
+// The first `elapsed` of `length` seconds. Each column is cut from what the ones before it left, so each only grows
+// with `elapsed`, and one that was 0 stays 0.
+Amounts first_part(const Amounts& whole, Seconds elapsed, Seconds length) {
+  Amounts part;
+  part.allocated = prorate(whole.allocated, elapsed, length);
+  const DeviceTime measured = part.allocated - prorate(whole.unmeasured(), part.allocated, whole.allocated);
+  part.used = prorate(whole.used, measured, whole.measured());
+  const DeviceTime idle = measured - part.used;
+  part.no_process = prorate(whole.no_process, idle, whole.idle());
+  part.underused = idle - part.no_process;
+  part.estimated = prorate(whole.estimated, part.used, whole.used);
+  for (const auto member : {&Amounts::burst, &Amounts::metered, &Amounts::throttled, &Amounts::energy_millijoules}) {
+    part.*member = prorate(whole.*member, elapsed, length);
+  }
+  return part;
+}
+
+}  // namespace
+
+Amounts& Amounts::operator+=(const Amounts& other) {
+  for (const auto& column : kAmountColumns) this->*column.member += other.*column.member;
+  peak_memory_bytes = std::max(peak_memory_bytes, other.peak_memory_bytes);
+  return *this;
+}
+
+Amounts& Amounts::operator-=(const Amounts& other) {
+  for (const auto& column : kAmountColumns) this->*column.member -= other.*column.member;
+  return *this;
+}
+
+Amounts part_within(const Amounts& amounts, Interval time, Interval window) {
+  const Interval kept = time.within(window);
+  if (kept.empty()) return {};
+  if (kept == time) return amounts;
+  Amounts part = first_part(amounts, kept.to - time.from, time.length());
+  part -= first_part(amounts, kept.from - time.from, time.length());
+  part.peak_memory_bytes = amounts.peak_memory_bytes;
+  return part;
+}
+
+}  // namespace gauger

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "base/time.h"
+#include "model/share.h"
+
+namespace gauger {
+
+// A Share times Seconds, so a microsecond of one device.
+using DeviceTime = Int128;
+
+inline double in_device_seconds(DeviceTime time) { return static_cast<double>(time) / kWhole; }
+inline double in_device_hours(DeviceTime time) { return static_cast<double>(time) / (kWhole * kHour); }
+
+// The columns of the books. They are integers, so sums are exact in any order.
+struct Amounts {
+  DeviceTime allocated = 0;
+  DeviceTime used = 0;
+  DeviceTime no_process = 0;
+  DeviceTime underused = 0;
+  // Use beyond the share, beside the books.
+  DeviceTime burst = 0;
+  // The part of `used` that was judged from memory.
+  DeviceTime estimated = 0;
+  // The parts of `allocated` with an energy reading, and with the clocks held down.
+  DeviceTime metered = 0;
+  DeviceTime throttled = 0;
+  Int128 energy_millijoules = 0;
+  // On one device. Adding keeps the larger, and subtracting leaves it alone.
+  std::optional<std::int64_t> peak_memory_bytes;
+
+  DeviceTime idle() const { return no_process + underused; }
+  DeviceTime measured() const { return used + idle(); }
+  DeviceTime unmeasured() const { return allocated - measured(); }
+
+  Amounts& operator+=(const Amounts& other);
+  Amounts& operator-=(const Amounts& other);
+  bool operator==(const Amounts&) const = default;
+};
+
+struct AmountColumn {
+  std::string_view name;
+  Int128 Amounts::* member;
+};
+
+// Those that add up, `allocated` first.
+inline constexpr std::array<AmountColumn, 9> kAmountColumns{{{"allocated", &Amounts::allocated},
+                                                             {"used", &Amounts::used},
+                                                             {"no_process", &Amounts::no_process},
+                                                             {"underused", &Amounts::underused},
+                                                             {"burst", &Amounts::burst},
+                                                             {"estimated", &Amounts::estimated},
+                                                             {"metered", &Amounts::metered},
+                                                             {"throttled", &Amounts::throttled},
+                                                             {"energy_millijoules", &Amounts::energy_millijoules}}};
+
+// What falls in `window` of `amounts`, which were booked over `time` at one share. The columns still add up to
+// `allocated`, none is negative, and adjacent windows add up to the whole exactly.
+Amounts part_within(const Amounts& amounts, Interval time, Interval window);
+
+}  // namespace gauger

@@ -1,0 +1,51 @@
+#include "model/model_names.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "base/text.h"
+
+namespace gauger {
+namespace {
+
+constexpr std::array<std::string_view, 7> kMakers{"nvidia", "tesla", "quadro", "geforce", "ascend", "huawei", "amd"};
+
+// A letter or a digit, in any script.
+bool is_in_word(unsigned char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c >= 0x80; }
+
+std::vector<std::string> words_of(std::string_view name) {
+  std::vector<std::string> words(1);
+  for (const char c : to_lower(name)) {
+    if (!is_in_word(c) || std::ranges::count(kMakers, words.back()) > 0) words.emplace_back();
+    if (is_in_word(c)) words.back() += c;
+  }
+  std::erase(words, "");
+  return words;
+}
+
+// `word` is one of `words`, or some neighbours written as one (`rtx3090`), or a size without its unit (`80`).
+bool is_among(const std::string& word, std::span<const std::string> words) {
+  for (std::size_t first = 0; first < words.size(); ++first) {
+    std::string joined;
+    for (const std::string& next : words.subspan(first)) {
+      joined += next;
+      if (joined == word || joined == word + "gb") return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+bool is_alias_of(std::string_view alias, std::string_view name) {
+  if (alias == name) return true;
+  const auto short_words = words_of(alias);
+  const auto long_words = words_of(name);
+  if (short_words.empty() || long_words.empty()) return false;
+  if (join(short_words, "") == join(long_words, "")) return true;
+  return std::ranges::count(kMakers, long_words.front()) > 0 &&
+         std::ranges::all_of(short_words, [&](const std::string& word) { return is_among(word, long_words); });
+}
+
+}  // namespace gauger

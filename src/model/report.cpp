@@ -1,0 +1,39 @@
+#include "model/report.h"
+
+namespace gauger {
+namespace {
+
+constexpr double kMillijoulesPerKwh = 3.6e9;
+
+std::optional<double> quotient(Int128 dividend, Int128 divisor) {
+  if (divisor == 0) return std::nullopt;
+  return static_cast<double>(static_cast<long double>(dividend) / static_cast<long double>(divisor));
+}
+
+}  // namespace
+
+std::optional<double> Bill::cost() const {
+  return priced == 0 ? std::nullopt : quotient(charge, Int128{kMoneyUnit} * kWhole * kHour);
+}
+
+std::optional<double> Bill::price_per_hour() const { return quotient(charge, priced * kMoneyUnit); }
+
+std::optional<double> Bill::energy_kwh() const {
+  if (amounts.metered == 0 && amounts.energy_millijoules == 0) return std::nullopt;
+  return static_cast<double>(amounts.energy_millijoules) / kMillijoulesPerKwh;
+}
+
+std::optional<double> Bill::utilization_ratio() const { return quotient(amounts.used, amounts.measured()); }
+
+Bill& Bill::operator+=(const Bill& other) {
+  amounts += other.amounts;
+  priced += other.priced;
+  charge += other.charge;
+  return *this;
+}
+
+double ReportRow::mean_share() const {
+  return quotient(bill.amounts.allocated, Int128{item->held.length()} * kWhole).value_or(0);
+}
+
+}  // namespace gauger
