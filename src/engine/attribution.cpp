@@ -1,0 +1,203 @@
+#include "engine/attribution.h"
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <unordered_set>
+
+#include "base/text.h"
+#include "engine/tenancy.h"
+
+namespace gauger::engine {
+namespace {
+
+using Role = Process::Role;
+
+// Finds the run of each process: its job, else its pod, else its container, else its Unix user's own work.
+class RunFinder {
+ public:
+  explicit RunFinder(const Observation& seen) : seen_(seen) {
+    for (const Allocation& allocation : seen.schedule.allocations) {
+      const Allocation*& newest = jobs_[allocation.run.owner.job];
+      if (newest == nullptr || allocation.start >= newest->start) newest = &allocation;
+    }
+  }
+
+  const Run& run_of(const ProcessIdentity& process) {
+    if (!process.slurm_job.empty()) {
+      if (const auto job = jobs_.find(process.slurm_job); job != jobs_.end()) return job->second->run;
+      // The ledger moves its hours to the real run once the scheduler names it.
+      return keep(join(std::array{seen_.node, process.slurm_job, process.user}, "/").insert(0, "job/"),
+                  {.user = process.user, .job = process.slurm_job});
+    }
+    // A pod chooses its own Unix user, so that says nothing of who pays.
+    if (!process.pod_uid.empty()) return keep("pod/" + process.pod_uid, {.pod_uid = process.pod_uid});
+    if (!process.container_id.empty()) {
+      return keep("container/" + process.container_id, {.user = process.user, .container_id = process.container_id});
+    }
+    return keep("user/" + seen_.node + "/" + process.user, {.user = process.user});
+  }
+
+  const Run& unattributed() { return keep("unattributed/" + seen_.node, {}); }
+
+ private:
+  const Run& keep(const std::string& key, Owner owner) {
+    const auto [place, is_new] = runs_.try_emplace(key);
+    if (is_new) {
+      owner.cluster = seen_.cluster;
+      place->second = {.key = key, .owner = std::move(owner)};
+    }
+    return place->second;
+  }
+
+  const Observation& seen_;
+  std::unordered_map<std::string, const Allocation*> jobs_;
+  std::map<std::string, Run> runs_;
+};
+
+class Attributor {
+ public:
+  Attributor(const Observation& seen, const Snapshot* previous) : seen_(seen), previous_(previous), runs_(seen) {}
+
+  Device read(const DeviceSample& sample) {
+    Device device{.info = sample.info};
+    if (sample.read_at) device.sample_age = std::max(seen_.uptime - *sample.read_at, Duration::zero());
+    if (seen_.is_fresh(sample)) {
+      device.readings = sample.readings;
+    } else {
+      device.silent = sample.read_at.has_value();
+      if (sample.readings.health == Health::kFailure) device.readings.health = Health::kFailure;
+    }
+    if (is_listed(sample)) {
+      list_processes(device, *sample.processes);
+    } else {
+      recall_processes(device);
+    }
+    std::ranges::sort(device.processes, {}, &Process::pid);
+    return device;
+  }
+
+  // `family` is a physical device and then its slices.
+  void seat_tenants(std::span<Device> family, std::span<const DeviceSample> samples) {
+    std::vector<Occupancy> occupancies(family.size());
+    for (std::size_t i = 0; i < family.size(); ++i) {
+      occupancies[i].holders = holders_of(family[i].info.uuid);
+      // A job that was given the whole device also holds the slices that it is cut into.
+      const bool pooled = occupancies[i].holders.empty() && !occupancies[0].holders.empty();
+      Occupancy& occupancy = occupancies[pooled ? 0 : i];
+      occupancies[i].utilization_ratio = family[i].readings.utilization_ratio;
+      occupancy.listed = occupancy.listed && is_listed(samples[i]);
+      for (Process& process : family[i].processes) occupancy.occupants.push_back({&process, &run_of(process.pid)});
+    }
+    for (std::size_t i = 0; i < family.size(); ++i) family[i].tenants = settle_tenancy(std::move(occupancies[i]));
+  }
+
+ private:
+  bool is_listed(const DeviceSample& sample) const { return seen_.is_fresh(sample) && sample.processes; }
+
+  const ProcessIdentity* identity_of(int pid) const {
+    const auto found = seen_.identities.find(pid);
+    return found == seen_.identities.end() ? nullptr : &found->second;
+  }
+
+  const Run& run_of(int pid) {
+    const ProcessIdentity* identity = identity_of(pid);
+    return identity != nullptr ? runs_.run_of(*identity) : runs_.unattributed();
+  }
+
+  std::span<const Process> earlier_processes(const Device& device) const {
+    if (previous_ == nullptr) return {};
+    for (const Device& earlier : previous_->devices) {
+      if (earlier.info.uuid == device.info.uuid) return earlier.processes;
+    }
+    return {};
+  }
+
+  Process describe(const ProcessReading& reading) {
+    const Run& run = run_of(reading.pid);
+    Process process{.pid = reading.pid, .role = Role::kUnattributed, .run_key = run.key};
+    process.memory_bytes = reading.memory_bytes;
+    process.utilization_ratio = reading.utilization_ratio;
+    if (const ProcessIdentity* identity = identity_of(reading.pid)) {
+      process.role = identity->helper ? Role::kHelper : Role::kTenant;
+      process.name = valid_utf8(identity->name);
+      process.unix_user = identity->user;
+      process.start_ticks = identity->start_ticks;
+      process.started = identity->started;
+      process.owner = run.owner;
+      if (!identity->pod_uid.empty()) process.owner.pod_uid = identity->pod_uid;
+      process.owner.container_id = identity->container_id;
+    }
+    return process;
+  }
+
+  void list_processes(Device& device, const std::vector<ProcessReading>& readings) {
+    std::unordered_set<int> just_ended;
+    for (const Process& earlier : earlier_processes(device)) {
+      if (earlier.role != Role::kUnattributed && identity_of(earlier.pid) == nullptr) just_ended.insert(earlier.pid);
+    }
+    device.processes.reserve(readings.size());
+    for (const ProcessReading& reading : readings) {
+      if (!just_ended.contains(reading.pid)) device.processes.push_back(describe(reading));
+    }
+  }
+
+  void recall_processes(Device& device) {
+    for (const Process& earlier : earlier_processes(device)) {
+      const ProcessIdentity* identity = identity_of(earlier.pid);
+      if (identity != nullptr && identity->start_ticks == earlier.start_ticks) {
+        device.processes.push_back(describe({.pid = earlier.pid}));
+      }
+    }
+  }
+
+  std::vector<Tenant> holders_of(const std::string& uuid) const {
+    std::vector<Tenant> holders;
+    for (const Allocation& allocation : seen_.schedule.allocations) {
+      Share granted = 0;
+      for (const Grant& grant : allocation.grants) granted += grant.device_uuid == uuid ? grant.share : 0;
+      if (granted == 0 || allocation.end) continue;
+      holders.push_back(
+          {.run = allocation.run, .granted = granted, .source = seen_.schedule.status.name, .since = allocation.start});
+    }
+    return holders;
+  }
+
+  const Observation& seen_;
+  const Snapshot* previous_;
+  RunFinder runs_;
+};
+
+std::vector<EndedHolding> ended_holdings(const Observation& seen) {
+  std::vector<EndedHolding> ended;
+  for (const Allocation& allocation : seen.schedule.allocations) {
+    if (!allocation.end) continue;
+    for (const Grant& grant : allocation.grants) {
+      for (const DeviceSample& device : seen.sample.devices) {
+        if (device.info.uuid != grant.device_uuid) continue;
+        ended.push_back(
+            {allocation.run, device.info, grant.share, seen.schedule.status.name, {allocation.start, *allocation.end}});
+      }
+    }
+  }
+  return ended;
+}
+
+}  // namespace
+
+Snapshot attribute(const Observation& seen, const Snapshot* previous) {
+  Snapshot snapshot{.time = seen.time, .uptime = seen.uptime, .node = seen.node, .simulated = seen.sample.simulated};
+  snapshot.collectors = seen.sample.collectors;
+  if (!seen.schedule.status.name.empty()) snapshot.collectors.push_back(seen.schedule.status);
+  snapshot.ended = ended_holdings(seen);
+
+  Attributor attributor(seen, previous);
+  for (const DeviceSample& sample : seen.sample.devices) snapshot.devices.push_back(attributor.read(sample));
+  for (const auto family : families_of(std::span(snapshot.devices))) {
+    const auto first = static_cast<std::size_t>(family.data() - snapshot.devices.data());
+    attributor.seat_tenants(family, std::span(seen.sample.devices).subspan(first, family.size()));
+  }
+  return snapshot;
+}
+
+}  // namespace gauger::engine

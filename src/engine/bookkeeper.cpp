@@ -1,0 +1,200 @@
+#include "engine/bookkeeper.h"
+
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "base/text.h"
+#include "engine/source.h"
+
+namespace gauger::engine {
+namespace {
+
+// NTP slews a clock by far less between two ticks.
+constexpr Duration kLeastStep{1000};
+// A counter that rose faster than this was replaced, not read.
+constexpr Int128 kMostMilliwatts = 100'000'000;
+
+Share scaled(Share share, Share fraction) { return static_cast<Share>(prorate(share, fraction, kWhole)); }
+
+std::span<const Device> family_named(const Snapshot& snapshot, const std::string& uuid) {
+  for (const auto family : families_of(std::span(snapshot.devices))) {
+    if (family.front().info.uuid == uuid) return family;
+  }
+  return {};
+}
+
+std::optional<Seconds> end_of(const Tenant& tenant, const Device& device, const Snapshot& latest) {
+  if (!tenant.is_scheduled()) return std::nullopt;
+  for (const EndedHolding& ended : latest.ended) {
+    if (ended.run.key == tenant.run.key && ended.device.uuid == device.info.uuid) return ended.held.to;
+  }
+  return std::nullopt;
+}
+
+// The last moment at which the scheduler took one of these devices back.
+Seconds last_release(std::span<const Device> family, const Snapshot& latest) {
+  Seconds last = 0;
+  for (const Device& device : family) {
+    for (const Tenant& tenant : device.tenants) last = std::max(last, end_of(tenant, device, latest).value_or(0));
+  }
+  return last;
+}
+
+// Of the physical device, for each tenant of the family in turn. Together they are never more than the whole.
+std::vector<Share> physical_shares(std::span<const Device> family) {
+  Share uncut = family.front().info.fraction;
+  for (const Device& slice : family.subspan(1)) uncut -= slice.info.fraction;
+  std::vector<Share> shares;
+  for (const Device& device : family) {
+    for (const Tenant& tenant : device.tenants) {
+      const bool on_the_rest = &device == &family.front() && !tenant.is_scheduled();
+      shares.push_back(scaled(tenant.share, on_the_rest ? std::max<Share>(uncut, 0) : device.info.fraction));
+    }
+  }
+  return std::accumulate(shares.begin(), shares.end(), Share{0}) > kWhole ? apportion(kWhole, shares) : shares;
+}
+
+Stretch stretch_of(const Tenant& tenant, const Device& device, Share share, Interval time) {
+  Stretch stretch{.run_key = tenant.run.key, .device_uuid = device.info.uuid, .time = time, .share = share};
+  stretch.granted = scaled(tenant.granted, device.info.fraction);
+  stretch.source = tenant.source;
+  if (tenant.utilization_ratio) {
+    stretch.use = std::llround(*tenant.utilization_ratio * static_cast<double>(device.info.fraction));
+  }
+  stretch.estimated = tenant.estimated;
+  stretch.without_process = tenant.has_process == false;
+  stretch.memory_bytes = tenant.memory_bytes;
+  return stretch;
+}
+
+}  // namespace
+
+Bookkeeper::Bookkeeper(Duration interval, Seconds booked_until)
+    : tolerance_(tolerance_for(interval)), booked_until_(booked_until) {}
+
+std::vector<Booking> Bookkeeper::record(const std::shared_ptr<const Snapshot>& snapshot) {
+  const Seconds now = to_seconds(snapshot->time);
+  postings_.simulated = postings_.simulated || snapshot->simulated;
+  if (previous_) std::ranges::move(device_events(*previous_, *snapshot), std::back_inserter(postings_.events));
+  if (!previous_ || notice_gap(*snapshot)) booked_.reset();
+
+  if (booked_ && now > booked_until_) book(*snapshot, {booked_until_, now});
+  if (now > booked_until_ || (now == booked_until_ && !booked_)) {
+    booked_ = snapshot;
+    booked_until_ = now;
+    settle_ended(*snapshot);
+  }
+  previous_ = snapshot;
+  return std::exchange(bookings_, {});
+}
+
+Postings Bookkeeper::take() {
+  if (previous_) postings_.node = previous_->node;
+  postings_.booked_until = booked_until_;
+  return std::exchange(postings_, {});
+}
+
+bool Bookkeeper::notice_gap(const Snapshot& snapshot) {
+  const Duration passed = snapshot.uptime - previous_->uptime;
+  const Duration step = snapshot.time - previous_->time - passed;
+  if (std::chrono::abs(step) >= kLeastStep) {
+    const std::string way = step.count() > 0 ? "forward by " : "back by ";
+    postings_.events.push_back(
+        {snapshot.time, "clock_step", "", "the clock stepped " + way + format_duration(std::chrono::abs(step))});
+    resuming_ = false;
+    return true;
+  }
+  resuming_ = resuming_ || passed > tolerance_;
+  return passed > tolerance_;
+}
+
+void Bookkeeper::book(const Snapshot& snapshot, Interval time) {
+  for (const Family family : families_of(std::span(snapshot.devices))) {
+    const auto energy = energy_of(family.front(), time);
+    const auto energy_in = [&](Interval part) {
+      return energy ? std::optional(part_within({.energy_millijoules = *energy}, time, part).energy_millijoules)
+                    : energy;
+    };
+    // A job that ended between two ticks is gone from this snapshot, so its last seconds come from the one before.
+    const Family before = family_named(*booked_, family.front().info.uuid);
+    const Seconds release = std::clamp(last_release(before, snapshot), time.from, time.to);
+    const Interval early{time.from, release};
+    const Interval late{release, time.to};
+    if (!early.empty()) book_family(before, early, energy_in(early), snapshot);
+    if (!late.empty()) book_family(family, late, energy_in(late), snapshot);
+  }
+  spans_.close_before(time.to);
+  processes_.record(snapshot, time, postings_);
+  resuming_ = false;
+}
+
+void Bookkeeper::book_family(Family family, Interval time, std::optional<Int128> energy, const Snapshot& latest) {
+  const Device& physical = family.front();
+  const std::vector<Share> shares = physical_shares(family);
+  auto share = shares.begin();
+  for (const Device& device : family) {
+    postings_.devices[device.info.uuid] = device.info;
+    for (const Tenant& tenant : device.tenants) {
+      const Seconds since = tenant.is_scheduled() ? tenant.since.value_or(0) : 0;
+      const Interval held = time.within({since, end_of(tenant, device, latest).value_or(kEndOfTime)});
+      Stretch stretch = stretch_of(tenant, device, *share++, held);
+      stretch.throttled = physical.readings.throttled.value_or(false);
+      if (energy) stretch.energy_millijoules = prorate(*energy, stretch.share * held.length(), kWhole * time.length());
+      if (!held.empty()) book_tenant(tenant, stretch);
+    }
+  }
+
+  Stretch fleet{.kind = SpanKind::kCapacity, .device_uuid = physical.info.uuid, .time = time, .share = kWhole};
+  fleet.energy_millijoules = energy;
+  spans_.write(fleet, postings_.spans);
+  const Share unheld = kWhole - std::accumulate(shares.begin(), shares.end(), Share{0});
+  if (is_down(physical) && unheld > 0) {
+    spans_.write({.kind = SpanKind::kDown, .device_uuid = physical.info.uuid, .time = time, .share = unheld},
+                 postings_.spans);
+  }
+}
+
+void Bookkeeper::book_tenant(const Tenant& tenant, const Stretch& stretch) {
+  postings_.runs[tenant.run.key] = tenant.run;
+  const bool held_before = stretch.share > 0 && tenant.since && *tenant.since < stretch.time.from;
+  if (held_before && (tenant.is_scheduled() || resuming_) && !spans_.follows_on(stretch)) {
+    const auto kind = tenant.is_scheduled() ? Settlement::Kind::kRunning : Settlement::Kind::kResumed;
+    postings_.settlements.push_back({kind,
+                                     stretch.run_key,
+                                     stretch.device_uuid,
+                                     stretch.share,
+                                     stretch.source,
+                                     {*tenant.since, stretch.time.from}});
+  }
+  bookings_.push_back({tenant.run.owner, spans_.write(stretch, postings_.spans)});
+}
+
+void Bookkeeper::settle_ended(const Snapshot& snapshot) {
+  std::set<std::string> listed;
+  for (const EndedHolding& ended : snapshot.ended) {
+    // The controller's clock may be ahead of ours.
+    if (ended.held.to > booked_until_) continue;
+    // The end and the state are part of it, as a later record may correct them.
+    const std::array facts{ended.run.key, ended.device.uuid, ended.run.state, std::to_string(ended.held.to)};
+    if (settled_.contains(*listed.insert(join(facts, "\n")).first)) continue;
+    postings_.runs[ended.run.key] = ended.run;
+    postings_.devices[ended.device.uuid] = ended.device;
+    postings_.settlements.push_back({Settlement::Kind::kEnded, ended.run.key, ended.device.uuid,
+                                     scaled(ended.share, ended.device.fraction), ended.source, ended.held});
+  }
+  settled_ = std::move(listed);
+}
+
+std::optional<Int128> Bookkeeper::energy_of(const Device& device, Interval time) const {
+  const Family before = family_named(*booked_, device.info.uuid);
+  const auto& now = device.readings.energy_millijoules;
+  const auto earlier = before.empty() ? std::nullopt : before.front().readings.energy_millijoules;
+  if (now && earlier && *now >= *earlier && *now - *earlier <= kMostMilliwatts * (time.length() + 1)) {
+    return *now - *earlier;
+  }
+  if (!device.readings.power_watts) return std::nullopt;
+  return std::llround(*device.readings.power_watts * 1000) * time.length();
+}
+
+}  // namespace gauger::engine

@@ -1,0 +1,73 @@
+#include "engine/engine.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+
+#include "base/text.h"
+#include "engine/attribution.h"
+
+namespace gauger::engine {
+namespace {
+
+// Loading a driver takes a while, and the first tick has nothing older to show.
+constexpr Duration kFirstPatience{3000};
+constexpr Duration kMostPatience{1000};
+
+std::string short_host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return std::string(split(name.data(), '.').front());
+}
+
+void identify_processes(Observation& seen, const Snapshot* previous, ProcessTable& table) {
+  const auto identify = [&](int pid) {
+    if (seen.identities.contains(pid)) return;
+    if (auto identity = table.identify(pid)) seen.identities.emplace(pid, *std::move(identity));
+  };
+  for (const DeviceSample& device : seen.sample.devices) {
+    if (!device.processes) continue;
+    for (const ProcessReading& process : *device.processes) identify(process.pid);
+  }
+  if (previous != nullptr) {
+    for (const Device& device : previous->devices) {
+      for (const Process& process : device.processes) identify(process.pid);
+    }
+  }
+  table.end_tick();
+}
+
+}  // namespace
+
+Engine::Engine(Options options, const Clock& clock, const devices::Libraries& libraries,
+               std::unique_ptr<ProcessTable> processes, std::unique_ptr<Scheduler> scheduler)
+    : options_(std::move(options)),
+      clock_(clock),
+      monitor_(libraries, clock),
+      processes_(std::move(processes)),
+      scheduler_(std::move(scheduler)) {}
+
+std::shared_ptr<const Snapshot> Engine::snapshot() {
+  const Duration patience = previous_ ? std::min(options_.interval / 3, kMostPatience) : kFirstPatience;
+  Observation seen{.time = clock_.now(), .uptime = clock_.uptime(), .tolerance = tolerance_for(options_.interval)};
+  seen.sample = monitor_.sample(patience);
+  if (scheduler_) {
+    std::vector<DeviceInfo> devices(seen.sample.devices.size());
+    std::ranges::transform(seen.sample.devices, devices.begin(), &DeviceSample::info);
+    seen.schedule = scheduler_->schedule(devices, patience);
+  }
+
+  // The node is named once, as the books know it by that name.
+  if (options_.node.empty()) options_.node = seen.schedule.node.empty() ? short_host_name() : seen.schedule.node;
+  seen.node = options_.node;
+  seen.cluster = options_.cluster.empty() ? seen.schedule.cluster : options_.cluster;
+  identify_processes(seen, previous_.get(), *processes_);
+
+  auto snapshot = std::make_shared<Snapshot>(attribute(seen, previous_.get()));
+  snapshot->blindness = processes_->blindness();
+  previous_ = std::move(snapshot);
+  return previous_;
+}
+
+}  // namespace gauger::engine

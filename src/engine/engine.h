@@ -1,0 +1,36 @@
+#pragma once
+
+#include "devices/monitor.h"
+#include "engine/source.h"
+#include "model/allocation.h"
+#include "model/process.h"
+
+namespace gauger::engine {
+
+struct Options {
+  // If empty, the scheduler's names; for the node, failing that, the host's.
+  std::string cluster;
+  std::string node;
+  Duration interval = std::chrono::seconds{1};
+};
+
+// Each call of `snapshot` is one tick: it reads the drivers, the processes and the scheduler, and joins them.
+// It is called from one thread at a time, and waits only a part of the interval for any of them.
+class Engine final : public Source {
+ public:
+  // `scheduler` may be null.
+  Engine(Options options, const Clock& clock, const devices::Libraries& libraries,
+         std::unique_ptr<ProcessTable> processes, std::unique_ptr<Scheduler> scheduler);
+
+  std::shared_ptr<const Snapshot> snapshot() override;
+
+ private:
+  Options options_;
+  const Clock& clock_;
+  devices::Monitor monitor_;
+  std::unique_ptr<ProcessTable> processes_;
+  std::unique_ptr<Scheduler> scheduler_;
+  std::shared_ptr<const Snapshot> previous_;
+};
+
+}  // namespace gauger::engine
