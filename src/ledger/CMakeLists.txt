@@ -1,0 +1,1 @@
+gauger_layer(ledger USES settings LIBRARIES SQLite::SQLite3)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+
+#include "ledger/claim_batch.h"
+#include "ledger/ledger.h"
+
+namespace gauger::ledger {
+
+struct Import {
+  // `sacct` or `csv`.
+  std::string source;
+  // The file's name, for the record.
+  std::string origin;
+  Seconds time = 0;
+  ClaimBatch claims;
+};
+
+struct ImportOutcome {
+  std::int64_t added = 0;
+  std::int64_t updated = 0;
+  std::int64_t unchanged = 0;
+  // The ledger has them from a newer dump.
+  std::int64_t outdated = 0;
+};
+
+// Stages the claims in short transactions, between which an agent can write, and then publishes them all at once.
+// If it fails or is killed before that, no report has changed. `progress` is told how many are staged.
+ImportOutcome import_claims(Ledger& ledger, Import import, const std::function<void(std::size_t)>& progress = {});
+
+}  // namespace gauger::ledger

@@ -1,0 +1,119 @@
+#include "ledger/posting.h"
+
+#include "ledger/claim_store.h"
+#include "ledger/settling.h"
+#include "ledger/span_store.h"
+
+namespace gauger::ledger {
+namespace {
+
+constexpr int kSpansMergedAtOnce = 200;
+
+std::optional<Id> find_device(Database& database, std::string_view node, std::string_view uuid) {
+  auto row = database.prepare("SELECT id FROM devices WHERE node = ? AND uuid = ?");
+  return row.bind(node, uuid).next() ? std::optional(row.integer()) : std::nullopt;
+}
+
+Id save_device(Database& database, std::string_view node, const DeviceInfo& device) {
+  if (const auto id = find_device(database, node, device.uuid)) return *id;
+  auto insert = database.prepare(
+      "INSERT INTO devices (node, uuid, parent_uuid, vendor, model, profile) VALUES (?, ?, ?, ?, ?, ?) RETURNING id");
+  insert.bind(node, device.uuid, device.parent_uuid, device.vendor, device.model, device.profile).next();
+  return insert.integer();
+}
+
+void post_span(Database& database, const SpanKey& key, const Span& span, const RunRow& run, Id device_id) {
+  static const std::string sql = select_spans() + " WHERE run_id = ? AND device_id = ? AND kind = ? AND started = ?";
+  const auto stored =
+      read_spans(database.prepare(sql).bind(run.id, device_id, static_cast<int>(key.kind), key.started));
+  SpanRow row{.kind = key.kind,
+              .run_id = run.id,
+              .device_id = device_id,
+              .share = span.share,
+              .granted = span.granted,
+              .source = span.source};
+  row.time = {key.started, span.ended};
+  row.bucket_seconds = span.buckets.empty() ? 0 : kQuarterHour;
+  if (stored.empty()) {
+    row.grouping_id = grouping_of(database, run.run, device_id);
+    save_span(database, nullptr, row, span.buckets);
+  } else if (span.ended > stored.front().time.to) {
+    row.grouping_id = stored.front().grouping_id;
+    save_span(database, &stored.front(), row, span.buckets);
+  }
+}
+
+void keep_newest(Database& database, const std::string& table, const std::string& time) {
+  database
+      .prepare("DELETE FROM " + table + " WHERE " + time + " <= (SELECT " + time + " FROM " + table + " ORDER BY " +
+               time + " DESC LIMIT 1 OFFSET ?)")
+      .bind(kMostRecords)
+      .run();
+}
+
+void post_events(Database& database, const Postings& postings) {
+  for (const Event& event : postings.events) {
+    database.prepare("INSERT INTO events VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")
+        .bind(event.time.time_since_epoch().count(), postings.node, event.kind, event.device_uuid, event.message)
+        .run();
+  }
+  if (!postings.events.empty()) keep_newest(database, "events", "milliseconds");
+}
+
+void post_processes(Database& database, const Postings& postings) {
+  for (const ProcessSummary& process : postings.processes) {
+    database
+        .prepare(
+            "INSERT INTO processes (ended, device_id, pid, started, run_id, name, peak_memory_bytes, used) "
+            "SELECT ?, d.id, ?, ?, r.id, ?, ?, ? FROM devices d, runs r WHERE d.node = ? AND d.uuid = ? AND r.run = ? "
+            "ON CONFLICT DO NOTHING")
+        .bind(process.seen.to, process.pid, process.seen.from, process.name, process.peak_memory_bytes,
+              std::optional<std::int64_t>(process.used), postings.node, process.device_uuid, process.run_key)
+        .run();
+  }
+  if (!postings.processes.empty()) keep_newest(database, "processes", "ended");
+}
+
+}  // namespace
+
+void post(Ledger& ledger, const Postings& postings) {
+  if (postings.devices.empty() && postings.events.empty() && postings.processes.empty()) return;
+  Database& database = ledger.database();
+  Transaction transaction(database, Database::Access::kWrite);
+  ledger.admit(postings.simulated);
+
+  std::map<std::string, Id> devices;
+  for (const auto& [uuid, device] : postings.devices) devices[uuid] = save_device(database, postings.node, device);
+  std::map<std::string, RunRow> runs{{"", {}}};
+  for (const auto& [key, run] : postings.runs) runs[key] = save_run(database, run);
+
+  for (const auto& [key, span] : postings.spans)
+    post_span(database, key, span, runs.at(key.run_key), devices.at(key.device_uuid));
+  post_processes(database, postings);
+  // Ends come first, so that a requeued job's earlier run has given back what the next one is to fill.
+  for (const bool ends : {true, false}) {
+    for (const Settlement& settlement : postings.settlements) {
+      if ((settlement.kind == Settlement::Kind::kEnded) != ends) continue;
+      settle(database, settlement, runs.at(settlement.run_key), devices.at(settlement.device_uuid));
+    }
+  }
+  for (const auto& [key, run] : runs) reconcile_claims_of(database, run.run);
+
+  post_events(database, postings);
+  database
+      .prepare(
+          "INSERT INTO nodes VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET booked_until = excluded.booked_until "
+          "WHERE excluded.booked_until > nodes.booked_until")
+      .bind(postings.node, postings.booked_until)
+      .run();
+  transaction.commit();
+}
+
+bool merge_old_buckets(Ledger& ledger, Seconds now) {
+  Transaction transaction(ledger.database(), Database::Access::kWrite);
+  const std::size_t merged = merge_into_hours(ledger.database(), now - kQuarterHoursKept, kSpansMergedAtOnce);
+  transaction.commit();
+  return merged == kSpansMergedAtOnce;
+}
+
+}  // namespace gauger::ledger

@@ -1,0 +1,93 @@
+#include "ledger/run_store.h"
+
+#include "ledger/span_store.h"
+
+namespace gauger::ledger {
+namespace {
+
+const std::string& select_runs() {
+  static const std::string sql = "SELECT id, " + run_columns() + " FROM runs WHERE ";
+  return sql;
+}
+
+std::string model_of(Database& database, Id device_id) {
+  auto row = database.prepare("SELECT model FROM devices WHERE id = ?");
+  return row.bind(device_id).next() ? std::string(row.text()) : std::string();
+}
+
+}  // namespace
+
+std::optional<RunRow> find_run(Database& database, std::string_view key) {
+  static const std::string sql = select_runs() + "run = ?";
+  auto row = database.prepare(sql);
+  if (!row.bind(key).next()) return std::nullopt;
+  return RunRow{row.integer(), read_run(row)};
+}
+
+bool is_same_job(const Run& one, const Run& other) {
+  const auto agree = [](const std::string& a, const std::string& b) { return a.empty() || b.empty() || a == b; };
+  const auto match = [](const std::string& a, const std::string& b) { return !a.empty() && a == b; };
+  return agree(one.owner.cluster, other.owner.cluster) &&
+         (match(one.owner.job, other.owner.job) || match(one.job_alias, other.job_alias));
+}
+
+std::vector<RunRow> runs_of_job(Database& database, const Run& run) {
+  static const std::string sql = select_runs() + "(job = ? AND job <> '') OR (job_alias = ? AND job_alias <> '')";
+  std::vector<RunRow> runs;
+  auto row = database.prepare(sql);
+  for (row.bind(run.owner.job, run.job_alias); row.next();) runs.push_back({row.integer(), read_run(row)});
+  std::erase_if(runs, [&](const RunRow& found) { return !is_same_job(found.run, run); });
+  return runs;
+}
+
+RunRow save_run(Database& database, Run run) {
+  const auto stored = find_run(database, run.key);
+  if (!stored) {
+    static const std::string sql =
+        "INSERT INTO runs (" + run_columns() + ") VALUES (" + placeholders(kRunColumnCount) + ") RETURNING id";
+    auto insert = database.prepare(sql);
+    bind_run(insert, run);
+    insert.next();
+    return {insert.integer(), run};
+  }
+
+  // Only a scheduler's record may change a name. A container's processes come and go, and its first user stays.
+  const bool overrules = run.submitted && (run.finished || !stored->run.finished);
+  Run merged = overrules ? run : stored->run;
+  fill_unknown(merged, overrules ? stored->run : run);
+  rename_run(database, *stored, merged);
+  return {stored->id, merged};
+}
+
+void rename_run(Database& database, const RunRow& stored, const Run& names) {
+  if (names == stored.run) return;
+  static const std::string sql =
+      "UPDATE runs SET (" + run_columns() + ") = (" + placeholders(kRunColumnCount) + ") WHERE id = ?";
+  auto update = database.prepare(sql);
+  bind_run(update, names);
+  update.bind(stored.id).run();
+
+  const auto is_kept = [&](Field field) { return value_of(names, field) == value_of(stored.run, field); };
+  if (std::ranges::all_of(kGroupingFields, is_kept)) return;
+  for (const SpanRow& span : read_spans(database.prepare(select_spans() + " WHERE run_id = ?").bind(stored.id))) {
+    SpanRow moved = span;
+    moved.grouping_id = grouping_of(database, names, span.device_id);
+    save_span(database, &span, moved);
+  }
+}
+
+Id grouping_of(Database& database, const Run& run, Id device_id) {
+  static const std::string columns = "(" + columns_of(kGroupingFields) + ", model)";
+  static const std::string values = "(" + placeholders(kGroupingFields.size() + 1) + ")";
+  static const std::array attempts{"SELECT id FROM groupings WHERE " + columns + " = " + values,
+                                   "INSERT INTO groupings " + columns + " VALUES " + values + " RETURNING id"};
+  const std::string model = model_of(database, device_id);
+  for (const std::string& sql : attempts) {
+    auto row = database.prepare(sql);
+    for (const Field field : kGroupingFields) row.bind(value_of(run, field));
+    if (row.bind(model).next()) return row.integer();
+  }
+  database.fail();
+}
+
+}  // namespace gauger::ledger

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ledger/rows.h"
+
+// The runs that agents have recorded. All are called within a transaction.
+namespace gauger::ledger {
+
+struct RunRow {
+  Id id = 0;
+  Run run;
+};
+
+std::optional<RunRow> find_run(Database& database, std::string_view key);
+
+// Whether two records may be of one job: its id or alias is the same, and their clusters do not differ.
+bool is_same_job(const Run& one, const Run& other);
+
+// Every recorded run of the same job.
+std::vector<RunRow> runs_of_job(Database& database, const Run& run);
+
+// Makes the run or brings it up to date. A name is never forgotten, and a final state never undone.
+RunRow save_run(Database& database, Run run);
+
+// Writes `names` over a stored run, and moves its hours to the roll-ups where they now belong.
+void rename_run(Database& database, const RunRow& stored, const Run& names);
+
+// The roll-ups' key for this run on this device.
+Id grouping_of(Database& database, const Run& run, Id device_id);
+
+}  // namespace gauger::ledger

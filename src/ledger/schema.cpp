@@ -1,0 +1,155 @@
+#include "ledger/schema.h"
+
+#include <array>
+
+#include "base/error.h"
+
+namespace gauger::ledger {
+namespace {
+
+// Times are epoch seconds, shares millionths of a physical device, and amounts shares times seconds.
+// An unknown name is '', so that it can be part of a key.
+constexpr std::string_view kFormat1 = R"sql(
+CREATE TABLE ledger (
+  format INTEGER NOT NULL,
+  simulated INTEGER  -- NULL until something is written
+);
+INSERT INTO ledger VALUES (0, NULL);
+
+CREATE TABLE nodes (name TEXT PRIMARY KEY, booked_until BIGINT NOT NULL) {clustered};
+
+CREATE TABLE devices (
+  id {id}, node TEXT NOT NULL, uuid TEXT NOT NULL, parent_uuid TEXT NOT NULL, vendor TEXT NOT NULL,
+  model TEXT NOT NULL, profile TEXT NOT NULL,
+  UNIQUE (node, uuid)
+);
+
+CREATE TABLE runs (
+  id {id}, "cluster" TEXT NOT NULL, "user" TEXT NOT NULL, account TEXT NOT NULL, namespace TEXT NOT NULL,
+  job TEXT NOT NULL, gang TEXT NOT NULL, pod TEXT NOT NULL, pod_uid TEXT NOT NULL, container TEXT NOT NULL,
+  container_id TEXT NOT NULL, job_alias TEXT NOT NULL, job_name TEXT NOT NULL, "partition" TEXT NOT NULL,
+  qos TEXT NOT NULL, state TEXT NOT NULL, run TEXT NOT NULL UNIQUE, submitted BIGINT, finished INTEGER NOT NULL
+);
+CREATE INDEX runs_by_job ON runs (job) WHERE job <> '';
+CREATE INDEX runs_by_alias ON runs (job_alias) WHERE job_alias <> '';
+
+-- The fields that are rolled up by day: those that many runs have in common, and all that a price depends on.
+CREATE TABLE groupings (
+  id {id}, "cluster" TEXT NOT NULL, "user" TEXT NOT NULL, account TEXT NOT NULL, namespace TEXT NOT NULL,
+  "partition" TEXT NOT NULL, qos TEXT NOT NULL, model TEXT NOT NULL,
+  UNIQUE ("cluster", "user", account, namespace, "partition", qos, model)
+);
+
+-- A span never crosses a UTC midnight. Its amounts are the sum of its buckets.
+CREATE TABLE spans (
+  id {id}, kind INTEGER NOT NULL,
+  run_id BIGINT NOT NULL,  -- 0 for the fleet's spans
+  device_id BIGINT NOT NULL, grouping_id BIGINT NOT NULL, started BIGINT NOT NULL, ended BIGINT NOT NULL,
+  share BIGINT NOT NULL, granted BIGINT NOT NULL, source TEXT NOT NULL,
+  bucket_seconds INTEGER NOT NULL,  -- 900, later 3600; 0 if it has no buckets
+  allocated BIGINT NOT NULL, used BIGINT NOT NULL, no_process BIGINT NOT NULL, underused BIGINT NOT NULL,
+  burst BIGINT NOT NULL, estimated BIGINT NOT NULL, metered BIGINT NOT NULL, throttled BIGINT NOT NULL,
+  energy_millijoules BIGINT NOT NULL, peak_memory_bytes BIGINT,
+  UNIQUE (run_id, device_id, kind, started)
+);
+CREATE INDEX spans_by_end ON spans (ended);
+CREATE INDEX spans_to_merge ON spans (ended) WHERE bucket_seconds = 900;
+
+-- The length leads the key, so merged hours fill pages of their own and free those of the quarter-hours whole.
+CREATE TABLE buckets (
+  seconds INTEGER NOT NULL, span_id BIGINT NOT NULL, started BIGINT NOT NULL,
+  allocated BIGINT NOT NULL, used BIGINT NOT NULL, no_process BIGINT NOT NULL, underused BIGINT NOT NULL,
+  burst BIGINT NOT NULL, estimated BIGINT NOT NULL, metered BIGINT NOT NULL, throttled BIGINT NOT NULL,
+  energy_millijoules BIGINT NOT NULL, peak_memory_bytes BIGINT,
+  PRIMARY KEY (seconds, span_id, started)
+) {clustered};
+
+-- The sum of the spans of each UTC day.
+CREATE TABLE days (
+  started BIGINT NOT NULL, kind INTEGER NOT NULL, grouping_id BIGINT NOT NULL,
+  allocated BIGINT NOT NULL, used BIGINT NOT NULL, no_process BIGINT NOT NULL, underused BIGINT NOT NULL,
+  burst BIGINT NOT NULL, estimated BIGINT NOT NULL, metered BIGINT NOT NULL, throttled BIGINT NOT NULL,
+  energy_millijoules BIGINT NOT NULL,
+  PRIMARY KEY (started, kind, grouping_id)
+) {clustered};
+
+-- An import's row is written last, and publishes its claims.
+CREATE TABLE imports (
+  id BIGINT PRIMARY KEY, source TEXT NOT NULL, origin TEXT NOT NULL, imported BIGINT NOT NULL,
+  first_claim BIGINT NOT NULL, last_claim BIGINT NOT NULL, started BIGINT NOT NULL, ended BIGINT NOT NULL
+);
+
+CREATE TABLE claims (
+  id BIGINT PRIMARY KEY,
+  import_id BIGINT NOT NULL,
+  replaced_by BIGINT NOT NULL,  -- an import, or 0
+  overlap INTEGER NOT NULL,     -- with agents' spans: 0 none, 1 some, 2 some, and their runs have its names
+  whole_job INTEGER NOT NULL, started BIGINT NOT NULL, ended BIGINT NOT NULL,
+  devices TEXT NOT NULL,        -- a line "SHARE MODEL" for each model
+  nodes TEXT NOT NULL,
+  "cluster" TEXT NOT NULL, "user" TEXT NOT NULL, account TEXT NOT NULL, namespace TEXT NOT NULL,
+  job TEXT NOT NULL, gang TEXT NOT NULL, pod TEXT NOT NULL, pod_uid TEXT NOT NULL, container TEXT NOT NULL,
+  container_id TEXT NOT NULL, job_alias TEXT NOT NULL, job_name TEXT NOT NULL, "partition" TEXT NOT NULL,
+  qos TEXT NOT NULL, state TEXT NOT NULL, run TEXT NOT NULL, submitted BIGINT, finished INTEGER NOT NULL
+);
+CREATE INDEX claims_by_job ON claims (job) WHERE job <> '';
+CREATE INDEX claims_by_alias ON claims (job_alias) WHERE job_alias <> '';
+CREATE INDEX claims_by_run ON claims (run) WHERE whole_job = 0;
+CREATE INDEX claims_replaced ON claims (replaced_by) WHERE replaced_by > 0;
+CREATE INDEX claims_to_name ON claims (id) WHERE overlap = 1;
+
+-- What agents' spans leave of a claim that overlaps them. These count in its place.
+CREATE TABLE fills (
+  claim_id BIGINT NOT NULL, place INTEGER NOT NULL, run_id BIGINT NOT NULL, node TEXT NOT NULL, model TEXT NOT NULL,
+  share BIGINT NOT NULL, started BIGINT NOT NULL, ended BIGINT NOT NULL,
+  PRIMARY KEY (claim_id, place)
+) {clustered};
+
+CREATE TABLE events (
+  milliseconds BIGINT NOT NULL, node TEXT NOT NULL, kind TEXT NOT NULL, device_uuid TEXT NOT NULL,
+  message TEXT NOT NULL,
+  PRIMARY KEY (milliseconds, node, kind, device_uuid)
+) {clustered};
+
+CREATE TABLE processes (
+  ended BIGINT NOT NULL, device_id BIGINT NOT NULL, pid INTEGER NOT NULL, started BIGINT NOT NULL,
+  run_id BIGINT NOT NULL, name TEXT NOT NULL, peak_memory_bytes BIGINT, used BIGINT,
+  PRIMARY KEY (ended, device_id, pid)
+) {clustered};
+)sql";
+
+// Step N makes format N from the one before. A step that has been released is never edited.
+constexpr std::array kSteps{kFormat1};
+
+}  // namespace
+
+int newest_format() { return kSteps.size(); }
+
+int format_of(Database& database) {
+  const std::string file = database.file().string();
+  if (database.has_no_tables()) return 0;
+  if (!database.has_table("ledger") || !database.has_table("spans")) {
+    throw Error(file + " is a database but not a gauger ledger; it was left as it is: name another with --ledger");
+  }
+  auto row = database.prepare("SELECT format FROM ledger");
+  const auto format = row.next() ? row.integer() : 0;
+  if (format < 1) throw Error("the ledger " + file + " is damaged (it has no format); restore a copy");
+  if (format > newest_format()) {
+    throw Error("the ledger " + file + " was written by a newer gauger (format " + std::to_string(format) +
+                ", and this one knows " + std::to_string(newest_format()) + "); upgrade gauger");
+  }
+  return static_cast<int>(format);
+}
+
+void migrate(Database& database) {
+  if (format_of(database) == newest_format()) return;
+  Transaction transaction(database, Database::Access::kWrite);
+  // Asked again under the lock, as another program may have come first.
+  for (int format = format_of(database); format < newest_format(); ++format) {
+    database.execute(std::string(kSteps.at(format)));
+    database.prepare("UPDATE ledger SET format = ?").bind(format + 1).run();
+  }
+  transaction.commit();
+}
+
+}  // namespace gauger::ledger

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ledger/rows.h"
+#include "model/postings.h"
+
+// Spans, their buckets and their days. These are the only writers of the three tables, and keep them in step.
+// All are called within a transaction.
+namespace gauger::ledger {
+
+struct SpanRow {
+  // 0 until it is saved.
+  Id id = 0;
+  SpanKind kind = SpanKind::kHeld;
+  Id run_id = 0;
+  Id device_id = 0;
+  Id grouping_id = 0;
+  Interval time;
+  Share share = 0;
+  Share granted = 0;
+  std::string source;
+  Seconds bucket_seconds = 0;
+  Amounts amounts;
+};
+
+// `SELECT ... FROM spans`, for `read_spans`.
+const std::string& select_spans();
+std::vector<SpanRow> read_spans(Statement& rows);
+
+// Makes or changes a span, and writes these quarter-hours of it. Its amounts are worked out here.
+// `stored` is the row as it is now, or null.
+void save_span(Database& database, const SpanRow* stored, SpanRow span, const std::map<Seconds, Amounts>& buckets = {});
+
+// Takes away all of a span that is not before `end`.
+void cut_span(Database& database, const SpanRow& span, Seconds end);
+
+// The part of a span within each of `windows`, which are in order.
+std::vector<Amounts> span_within(Database& database, const SpanRow& span, std::span<const Interval> windows);
+
+// Merges the quarter-hours of at most `most` spans that ended by `time` into hours. Returns how many it did.
+std::size_t merge_into_hours(Database& database, Seconds time, int most);
+
+}  // namespace gauger::ledger
