@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace gauger::http {
+
+// `HOST:PORT`, `[IPV6]:PORT`, `:PORT` (every interface) or `unix:PATH`.
+struct Address {
+  std::string host;
+  int port = 0;
+  std::string socket_path;
+
+  bool is_unix() const { return !socket_path.empty(); }
+  bool operator==(const Address&) const = default;
+};
+
+// Throws UsageError.
+Address parse_address(std::string_view text);
+std::string to_string(const Address& address);
+
+}  // namespace gauger::http

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace gauger::http {
+
+// Names and values, decoded and in order. A name may be repeated.
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+// The kind of listener that a request came in by.
+enum class Reach { kUnixSocket, kLoopback, kNetwork };
+
+struct Request {
+  std::string method;
+  // Decoded, and without the query.
+  std::string path;
+  Pairs parameters;
+  // The values of these two headers.
+  std::string host;
+  std::string authorization;
+  Reach reach = Reach::kNetwork;
+};
+
+struct Response {
+  int status = 200;
+  std::string content_type;
+  std::string body;
+  Pairs headers;
+};
+
+}  // namespace gauger::http

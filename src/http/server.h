@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "http/address.h"
+#include "http/message.h"
+
+namespace gauger::http {
+
+class Service {
+ public:
+  virtual ~Service() = default;
+  // Slow requests are answered on threads of their own, so that they never hold up the quick ones.
+  virtual bool is_slow(const Request& request) const = 0;
+  // Called from several threads at once. An exception becomes status 500.
+  virtual Response answer(const Request& request) = 0;
+};
+
+// PEM files. With them, every TCP listener speaks TLS.
+struct Tls {
+  std::filesystem::path certificate_file;
+  std::filesystem::path key_file;
+};
+
+// Serves on its own threads until it is destroyed.
+class Server {
+ public:
+  // Binds every address or throws an Error that names the cause. `service` outlives it.
+  Server(const std::vector<Address>& addresses, const Tls& tls, Service& service);
+  ~Server();
+
+  // With the port that the system chose in place of 0.
+  std::vector<Address> addresses() const;
+  // Closes the listeners and removes their socket files at once, without waiting for answers under way.
+  void stop_listening();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gauger::http
