@@ -10,7 +10,8 @@
 namespace gauger::sim {
 
 // What `--simulate` needs: the stand-in drivers playing a scenario, and the scenario's made-up users and jobs.
-// It outlives whatever it hands out.
+// It outlives whatever it hands out. A process plays one at a time. The stand-ins stay loaded and then answer to the
+// vendors' library names, so read any real devices first.
 class Simulation {
  public:
   // `scenario` is a file, or the name of one that ships with gauger. It starts now, and follows `clock`.

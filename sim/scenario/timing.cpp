@@ -1,0 +1,32 @@
+#include "sim/scenario/timing.h"
+
+namespace gauger::sim {
+
+Occurrence Window::occurrence(std::int64_t number) const {
+  const Duration shift = number * period.value_or(Duration::zero());
+  Occurrence shifted{.number = number, .from = from + shift};
+  if (until) {
+    shifted.until = *until + shift;
+  } else if (period) {
+    shifted.until = shifted.from + *period;
+  }
+  return shifted;
+}
+
+std::optional<Occurrence> Window::latest(Duration time) const {
+  if (time < from) return std::nullopt;
+  return occurrence(period ? (time - from) / *period : 0);
+}
+
+std::optional<Occurrence> Window::at(Duration time) const {
+  const auto last = latest(time);
+  return last && !last->over_at(time) ? last : std::nullopt;
+}
+
+double Curve::at(Duration time) const {
+  const auto next =
+      std::ranges::upper_bound(steps, cycle ? time % *cycle : time, {}, &std::pair<Duration, double>::first);
+  return next == steps.begin() ? 0 : std::prev(next)->second;
+}
+
+}  // namespace gauger::sim

@@ -1,0 +1,176 @@
+#include "devices/dcmi_chip.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <span>
+
+#include "devices/dcmi_vnpu.h"
+
+namespace gauger::devices::dcmi {
+namespace {
+
+// The driver is not told how much room there is. Those that we know write 64 entries at most.
+constexpr int kProcessRoom = 1024;
+
+// The spelling that HAMi and npu-exporter use.
+std::string uuid_of(const DieId& die) {
+  char text[48];
+  const auto& word = die.words;
+  std::snprintf(text, sizeof text, "%08X-%08X-%08X-%08X-%08X", word[0], word[1], word[2], word[3], word[4]);
+  return text;
+}
+
+std::string bus_id_of(const PcieInfo& pcie) {
+  char text[48];
+  std::snprintf(text, sizeof text, "%04X:%02X:%02X.%X", pcie.domain, pcie.bus, pcie.device, pcie.function);
+  return text;
+}
+
+std::string model_of(const std::string& name) {
+  constexpr std::string_view kBrand = "Ascend";
+  if (name == "Ascend910") return "Ascend 910C";
+  return "Ascend " + name.substr(name.starts_with(kBrand) ? kBrand.size() : 0);
+}
+
+Health health_of(unsigned level) {
+  constexpr std::array kLevels{Health::kHealthy, Health::kWarning, Health::kFailure, Health::kFailure};
+  return level < kLevels.size() ? kLevels[level] : Health::kUnknown;
+}
+
+}  // namespace
+
+Chip::Chip(std::shared_ptr<Context> context, Address address, int chips_on_card, int position)
+    : line_(std::move(context), address), chips_on_card_(chips_on_card), info_(unidentified("ascend", position)) {}
+
+bool Chip::identify() {
+  // Each family refuses some kinds of die. Only a refusal may lead on to the next, or the identity would waver.
+  for (const Die kind : {kVDie, kDDie, kNDie}) {
+    DieId die{};
+    const int code = line_.api().die(address(), kind, &die);
+    if (is_unsupported(code) || code == kInvalidParameter) continue;
+    if (!line_.ok(code)) return false;
+    info_.uuid = uuid_of(die);
+    break;
+  }
+  return true;
+}
+
+void Chip::describe() {
+  const Api& api = line_.api();
+  const Address& at = address();
+  ChipInfo chip{};
+  if (line_.ok(api.chip_info(at, &chip)) || (!at.v2 && line_.ok(api.old_chip_info(at.card, at.chip, &chip)))) {
+    name_ = text_in(chip.name);
+    info_.model = model_of(name_);
+  }
+  int logic_id = at.card;
+  if (at.v2 || line_.ok(api.logic_id(&logic_id, at.card, at.chip))) {
+    info_.index = logic_id;
+    unsigned physical_id = 0;
+    if (line_.ok((at.v2 ? api.v2_physical_id : api.physical_id)(logic_id, &physical_id))) info_.minor = physical_id;
+  }
+  if (const auto pcie = line_.get("PCIe", api.pcie)) info_.pci_bus_id = bus_id_of(*pcie);
+}
+
+void Chip::read_memory(Readings& readings) {
+  const Address& at = address();
+  HbmInfo hbm{};
+  const int code = line_.ask("HBM", [&] { return line_.api().hbm(at, &hbm); });
+  if (code == kSuccess && hbm.size_mib > 0) {
+    readings.memory_total_bytes = hbm.size_mib * kMebibyte;
+    if (hbm.used_mib <= hbm.size_mib) readings.memory_used_bytes = hbm.used_mib * kMebibyte;
+    return;
+  }
+  // A 910A has DDR too, which is not the memory that jobs use.
+  if (at.v2 || name_.starts_with("910")) return;
+  DdrInfo ddr{};
+  if (line_.ask("DDR", [&] { return line_.api().ddr(at.card, at.chip, &ddr); }) != kSuccess || ddr.size_mib == 0)
+    return;
+  readings.memory_total_bytes = ddr.size_mib * kMebibyte;
+  if (ddr.available_mib <= ddr.size_mib) readings.memory_used_bytes = (ddr.size_mib - ddr.available_mib) * kMebibyte;
+}
+
+// A 310P and an A3 know only the card's power, so each chip gets an equal part of it.
+std::optional<double> Chip::read_power() {
+  const Api& api = line_.api();
+  const Address& at = address();
+  const bool is_310p = name_.starts_with("310P") || name_.starts_with("I2");
+  const bool per_card = is_310p || (chips_on_card_ > 1 && !name_.starts_with("310"));
+  int deciwatts = 0;
+  int code = is_310p ? line_.ask("card power", [&] { return api.card_power(at.card, &deciwatts); }) : kNotSupported;
+  if (is_unsupported(code)) {
+    code = line_.ask("power", [&] { return api.power({at.card, per_card ? 0 : at.chip, at.v2}, &deciwatts); });
+  }
+  if (code != kSuccess || deciwatts < 0) return std::nullopt;
+  return deciwatts / 10.0 / (per_card ? chips_on_card_ : 1);
+}
+
+std::optional<std::vector<ProcessReading>> Chip::read_processes() {
+  std::array<ProcessMemory, kProcessRoom> entries{};
+  int count = 0;
+  const auto list = [&] { return line_.api().processes(address(), entries.data(), &count); };
+  // A process that ends while the library goes through them fails the whole call.
+  const int code = line_.ask("processes", [&] {
+    const int first = list();
+    return first == kSuccess || is_unsupported(first) ? first : list();
+  });
+  if (code != kSuccess || count < 0 || count > kProcessRoom) return std::nullopt;
+
+  const std::span listed(entries.data(), static_cast<std::size_t>(count));
+  std::ranges::sort(listed, {}, &ProcessMemory::pid);
+  std::vector<ProcessReading> processes;
+  for (const auto& [pid, bytes] : listed) {
+    if (processes.empty() || processes.back().pid != pid) processes.push_back({.pid = pid, .memory_bytes = bytes});
+  }
+  return processes;
+}
+
+std::vector<DeviceSample> Chip::read(const Moment& now, const Introduce& introduce) {
+  const Api& api = line_.api();
+  line_.set_time(now.uptime);
+  if (!identified_ && identify()) {
+    identified_ = true;
+    next_description_ = Duration::min();
+  }
+  if (identified_ && now.uptime >= next_description_) {
+    describe();
+    next_description_ = !name_.empty() && info_.minor ? Duration::max() : now.uptime + kRetryPause;
+    introduce(info_);
+  }
+
+  unsigned level = 0;
+  const int health_code = line_.ask("health", [&] { return api.health(address(), &level); });
+  if (health_code == kNotReady || health_code == kNoSuchDevice || (health_code == kSuccess && level == kHealthAbsent)) {
+    // The chip that comes back at this address may be another.
+    identified_ = false;
+    return without_readings(info_, vnpus_, Health::kFailure);
+  }
+  if (!identified_) return {};
+
+  DeviceSample chip{.info = info_, .processes = read_processes()};
+  Readings& readings = chip.readings;
+  read_memory(readings);
+  unsigned percent = 0;
+  if (line_.ask("utilization", [&] { return api.utilization(address(), kAiCoreUtilization, &percent); }) == kSuccess) {
+    readings.utilization_ratio = ratio_of_percent(percent);
+  }
+  readings.power_watts = read_power();
+  readings.temperature_celsius = line_.get("temperature", api.temperature);
+  if (health_code == kSuccess) readings.health = health_of(level);
+
+  auto vnpus = read_vnpus(line_, info_);
+  auto samples = without_readings(info_, vnpus ? std::vector<DeviceInfo>{} : vnpus_, readings.health);
+  if (vnpus) {
+    vnpus_.clear();
+    for (auto& vnpu : *vnpus) {
+      vnpus_.push_back(vnpu.info);
+      vnpu.readings.health = readings.health;
+      samples.push_back(std::move(vnpu));
+    }
+  }
+  samples.front() = std::move(chip);
+  return samples;
+}
+
+}  // namespace gauger::devices::dcmi

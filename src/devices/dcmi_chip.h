@@ -1,0 +1,34 @@
+#pragma once
+
+#include "devices/dcmi_line.h"
+
+namespace gauger::devices::dcmi {
+
+class Chip final : public Probe {
+ public:
+  // `position` stands in for the chip's logic id until that is known.
+  Chip(std::shared_ptr<Context> context, Address address, int chips_on_card, int position);
+
+  const Address& address() const { return line_.address(); }
+
+  DeviceInfo placeholder() const override { return info_; }
+  std::vector<DeviceSample> read(const Moment& now, const Introduce& introduce) override;
+
+ private:
+  bool identify();
+  void describe();
+  void read_memory(Readings& readings);
+  std::optional<double> read_power();
+  std::optional<std::vector<ProcessReading>> read_processes();
+
+  Line line_;
+  int chips_on_card_;
+  bool identified_ = false;
+  Duration next_description_ = Duration::min();
+  // As the driver spells it: `310P3`, `910B4`, `Ascend910`.
+  std::string name_;
+  DeviceInfo info_;
+  std::vector<DeviceInfo> vnpus_;
+};
+
+}  // namespace gauger::devices::dcmi
