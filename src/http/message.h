@@ -13,6 +13,7 @@ using Pairs = std::vector<std::pair<std::string, std::string>>;
 enum class Reach { kUnixSocket, kLoopback, kNetwork };
 
 struct Request {
+  // HEAD comes as GET: the server leaves the body out.
   std::string method;
   // Decoded, and without the query.
   std::string path;

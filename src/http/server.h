@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <vector>
 
 #include "http/address.h"
+#include "http/limits.h"
 #include "http/message.h"
 
 namespace gauger::http {
@@ -13,7 +13,8 @@ namespace gauger::http {
 class Service {
  public:
   virtual ~Service() = default;
-  // Slow requests are answered on threads of their own, so that they never hold up the quick ones.
+  // Slow requests are answered on threads of their own, so that they never hold up the quick ones. Those are
+  // answered on the one I/O thread, and must not block.
   virtual bool is_slow(const Request& request) const = 0;
   // Called from several threads at once. An exception becomes status 500.
   virtual Response answer(const Request& request) = 0;
@@ -29,7 +30,8 @@ struct Tls {
 class Server {
  public:
   // Binds every address or throws an Error that names the cause. `service` outlives it.
-  Server(const std::vector<Address>& addresses, const Tls& tls, Service& service);
+  Server(const std::vector<Address>& addresses, const Tls& tls, Service& service, Duration idle_time = kMaxIdleTime);
+  // Waits for the answers under way.
   ~Server();
 
   // With the port that the system chose in place of 0.

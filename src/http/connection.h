@@ -1,0 +1,142 @@
+#pragma once
+
+// Asio is slow to compile, so only server.cpp includes this.
+
+#include <array>
+#include <boost/asio/generic/stream_protocol.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "http/exchange.h"
+
+namespace gauger::http {
+
+// One client's requests, one after another. It lives on the I/O thread, for as long as a handler holds it.
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  using Socket = boost::asio::generic::stream_protocol::socket;
+  using Time = std::chrono::steady_clock::time_point;
+  // Must see to it that reply() is called, on the I/O thread.
+  using Handler = std::function<void(const std::shared_ptr<Connection>&, Request)>;
+
+  Connection(Socket socket, Duration idle_time, Handler handler)
+      : socket_(std::move(socket)),
+        timer_(socket_.get_executor()),
+        idle_time_(idle_time),
+        handler_(std::move(handler)) {}
+
+  void start() { next_request(); }
+
+  void start(boost::asio::ssl::context& context) {
+    close_in(idle_time_);
+    tls_.emplace(socket_, context);
+    tls_->async_handshake(boost::asio::ssl::stream_base::server,
+                          [self = shared_from_this()](const Code& error) { error ? self->close() : self->start(); });
+  }
+
+  void reply(Response response) {
+    output_ = exchange_->write(std::move(response));
+    write_from(0);
+  }
+
+  // When it will be closed unless the client moves. Never, while it waits for reply().
+  Time deadline() const { return timer_.expiry(); }
+  bool is_open() const { return socket_.is_open(); }
+
+  void close() {
+    Code ignored;
+    std::ignore = socket_.close(ignored);
+    timer_.cancel();
+  }
+
+ private:
+  using Code = boost::system::error_code;
+  // One type for every step, so that Asio's templates are instantiated once.
+  using Step = std::function<void(const Code&, std::size_t)>;
+
+  static constexpr Duration kLingerTime = std::chrono::seconds{2};
+
+  // `next` gets the count of bytes moved. A failure closes the connection.
+  Step then(std::function<void(std::size_t)> next) {
+    return [self = shared_from_this(), next = std::move(next)](const Code& error, std::size_t count) {
+      error || !self->is_open() ? self->close() : next(count);
+    };
+  }
+
+  void close_in(Duration time) {
+    timer_.expires_after(time);
+    timer_.async_wait([weak = weak_from_this()](const Code&) {
+      // The deadline may have moved since this handler was queued.
+      if (const auto self = weak.lock(); self && self->deadline() <= Time::clock::now()) self->close();
+    });
+  }
+
+  void next_request() {
+    output_.clear();
+    output_.shrink_to_fit();
+    exchange_.emplace();
+    close_in(idle_time_);
+    parse();
+  }
+
+  void parse() {
+    Exchange::Outcome outcome = exchange_->read(input_);
+    if (auto* request = std::get_if<Request>(&outcome)) {
+      timer_.expires_at(Time::max());
+      handler_(shared_from_this(), std::move(*request));
+    } else if (auto* refusal = std::get_if<Response>(&outcome)) {
+      reply(std::move(*refusal));
+    } else {
+      read();
+    }
+  }
+
+  void read() {
+    const auto block = boost::asio::buffer(block_);
+    Step step = then([this](std::size_t count) {
+      input_.append(block_.data(), count);
+      parse();
+    });
+    tls_ ? tls_->async_read_some(block, std::move(step)) : socket_.async_read_some(block, std::move(step));
+  }
+
+  void write_from(std::size_t sent) {
+    if (sent == output_.size()) {
+      exchange_->keeps_alive() ? next_request() : finish();
+      return;
+    }
+    close_in(idle_time_);
+    const auto block = boost::asio::buffer(std::as_const(output_)) + sent;
+    Step step = then([this, sent](std::size_t count) { write_from(sent + count); });
+    tls_ ? tls_->async_write_some(block, std::move(step)) : socket_.async_write_some(block, std::move(step));
+  }
+
+  // Closing with bytes unread would reset the connection, and the client could lose the answer that says why.
+  void finish() {
+    close_in(std::min(kLingerTime, idle_time_));
+    auto linger = [self = shared_from_this()](Code ignored) {
+      std::ignore = self->socket_.shutdown(Socket::shutdown_send, ignored);
+      self->discard();
+    };
+    tls_ ? tls_->async_shutdown(std::move(linger)) : linger({});
+  }
+
+  void discard() {
+    socket_.async_read_some(boost::asio::buffer(block_), then([this](std::size_t) { discard(); }));
+  }
+
+  Socket socket_;
+  std::optional<boost::asio::ssl::stream<Socket&>> tls_;
+  boost::asio::steady_timer timer_;
+  Duration idle_time_;
+  Handler handler_;
+  std::optional<Exchange> exchange_;
+  std::array<char, 4096> block_;
+  std::string input_;
+  std::string output_;
+};
+
+}  // namespace gauger::http

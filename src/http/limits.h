@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+
+#include "base/time.h"
+
+namespace gauger::http {
+
+// The request line and the header fields together. Status 431 past it.
+inline constexpr std::size_t kMaxHeaderBytes = std::size_t{16} << 10;
+// As sent, so with the framing of its chunks. Status 413 past it.
+inline constexpr std::size_t kMaxBodyBytes = std::size_t{16} << 10;
+
+// One more closes the connection that has been idle longest, so idle ones cannot keep new ones out.
+inline constexpr std::size_t kMaxConnections = 128;
+// A connection is closed if a whole request takes longer to come, or the client takes nothing of an answer for as long.
+inline constexpr Duration kMaxIdleTime = std::chrono::seconds{30};
+
+// Slow requests that are answered at once, and that wait their turn. Status 503 past both.
+inline constexpr std::size_t kSlowThreads = 2;
+inline constexpr std::size_t kMaxSlowWaiting = 16;
+static_assert(kSlowThreads + kMaxSlowWaiting < kMaxConnections, "a full server must have a connection to close");
+
+// The longest answer that the client takes.
+inline constexpr std::size_t kMaxAnswerBytes = std::size_t{512} << 20;
+
+}  // namespace gauger::http
