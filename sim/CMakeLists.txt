@@ -9,7 +9,7 @@ target_link_libraries(sim_scenario PUBLIC gauger_base PRIVATE system::yaml-cpp)
 
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.cpp)
 add_library(gauger_sim STATIC ${host_sources})
-target_link_libraries(gauger_sim PUBLIC gauger_devices PRIVATE sim_scenario)
+target_link_libraries(gauger_sim PUBLIC gauger_devices sim_scenario)
 
 add_library(sim_stand_in OBJECT stand_in/stand_in.cpp)
 target_link_libraries(sim_stand_in PUBLIC sim_scenario)
