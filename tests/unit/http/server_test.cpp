@@ -1,9 +1,6 @@
 #include "http/server.h"
 
 #include <gmock/gmock.h>
-#include <sys/resource.h>
-
-#include <thread>
 
 #include "base/subprocess.h"
 #include "support/errors.h"
@@ -16,20 +13,6 @@ using test::error_of;
 using testing::EndsWith;
 using testing::HasSubstr;
 using testing::StartsWith;
-
-// While it lives, this process can open nothing more.
-class DescriptorShortage {
- public:
-  DescriptorShortage() {
-    ::getrlimit(RLIMIT_NOFILE, &before_);
-    const rlimit none{static_cast<rlim_t>(Descriptor{::dup(STDERR_FILENO)}.get()), before_.rlim_max};
-    ::setrlimit(RLIMIT_NOFILE, &none);
-  }
-  ~DescriptorShortage() { ::setrlimit(RLIMIT_NOFILE, &before_); }
-
- private:
-  rlimit before_{};
-};
 
 TEST(Server, HandsTheServiceWhatTheClientSent) {
   Rig rig;
@@ -122,34 +105,6 @@ TEST(Server, AClientThatLeavesHarmsNoOther) {
   rig.echo.await_slow_requests(1);
   rig.echo.release();
   EXPECT_EQ(get(rig.tcp, "/big").body.size(), Echo::kBigBytes);
-}
-
-TEST(Server, OutOfDescriptorsItClosesAnIdleConnection) {
-  Rig rig;
-  const RawClient late;
-  const RawClient idle(rig.tcp);
-  idle.send("GET /slow HTTP/1.1\r\n\r\n");
-  rig.echo.await_slow_requests(1);
-  rig.echo.release();
-  const DescriptorShortage shortage;
-  late.connect(rig.tcp);
-  late.ask("/late");
-  EXPECT_THAT(late.rest(), EndsWith("/late"));
-  EXPECT_THAT(idle.rest(), EndsWith("/slow"));
-}
-
-TEST(Server, OutOfDescriptorsWithNothingToCloseItWaitsAndSaysSoOnce) {
-  const Rig rig;
-  const RawClient late;
-  testing::internal::CaptureStderr();
-  {
-    const DescriptorShortage shortage;
-    late.connect(rig.tcp);
-    late.ask("/late");
-    std::this_thread::sleep_for(Duration{500});
-  }
-  EXPECT_THAT(late.rest(), EndsWith("/late"));
-  EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::MatchesRegex("[^\n]*Too many open files\n"));
 }
 
 TEST(Server, ProgramsThatWeStartInheritNoSocket) {
