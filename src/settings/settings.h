@@ -1,0 +1,55 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/prices.h"
+#include "settings/zone.h"
+
+namespace gauger::settings {
+
+// docs/settings.md explains each. What is empty was not set.
+struct Settings {
+  // The file that was read.
+  std::filesystem::path file;
+
+  std::filesystem::path ledger;
+  // The ledger was named for this one command, and not in settings that an agent shares.
+  bool ledger_is_chosen = false;
+  std::filesystem::path socket;
+  std::vector<std::string> listen;
+  std::filesystem::path token_file;
+  std::filesystem::path tls_certificate_file;
+  std::filesystem::path tls_key_file;
+  std::filesystem::path tls_authority_file;
+
+  Duration interval = std::chrono::seconds{1};
+  std::string node_name;
+  std::string cluster;
+  bool slurm = true;
+  Duration slurm_poll_interval = std::chrono::seconds{2};
+  int shards_per_gpu = 0;
+  std::filesystem::path proc_root = "/proc";
+  std::filesystem::path sys_root = "/sys";
+
+  Zone timezone{""};
+  PriceList prices;
+};
+
+// The values of each flag that was given, by its name without the leading dashes.
+using Flags = std::map<std::string, std::vector<std::string>, std::less<>>;
+using Environment = std::map<std::string, std::string, std::less<>>;
+
+// This process's variables, but for the empty ones.
+Environment current_environment();
+
+// Flags win over variables, and variables over the file. Flags that are no setting are passed over.
+// Throws UsageError for a flag, and an Error that names the variable, or the file and line, for the rest.
+Settings load(const Flags& flags, const Environment& environment);
+
+// Throws unless the file holds one token. The message never shows it.
+std::string read_token(const std::filesystem::path& file);
+
+}  // namespace gauger::settings

@@ -1,0 +1,146 @@
+#include "settings/yaml_file.h"
+
+#include <yaml-cpp/yaml.h>
+
+#include <set>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "settings/keys.h"
+
+namespace gauger::settings {
+namespace {
+
+constexpr std::size_t kLongestFile = 1 << 20;
+constexpr std::size_t kMostPrices = 1000;
+constexpr double kHighestPrice = 1e9;
+
+// A key of a map and its value. Errors point at the key, as a value that is left out has no line.
+struct Entry {
+  std::string name;
+  YAML::Node value;
+  YAML::Mark mark;
+
+  [[noreturn]] void refuse(const std::string& cause) const { throw YAML::Exception(mark, name + ": " + cause); }
+
+  std::string text_of(const YAML::Node& node) const {
+    if (node.IsNull()) refuse("it has no value");
+    if (!node.IsScalar()) refuse("it takes a single value");
+    return node.Scalar();
+  }
+
+  // Runs `read`, and gives what it refuses this entry's place.
+  auto reading(const auto& read) const {
+    try {
+      return read();
+    } catch (const UsageError& error) {
+      refuse(error.what());
+    }
+  }
+};
+
+std::vector<Entry> entries_of(const YAML::Node& map, const std::vector<std::string_view>& names) {
+  if (!map.IsMap()) throw YAML::Exception(map.Mark(), "write `key: value` here, with keys among " + join(names, ", "));
+  std::vector<Entry> entries;
+  for (const auto& pair : map) {
+    const Entry entry{pair.first.Scalar(), pair.second, pair.first.Mark()};
+    if (std::ranges::count(names, entry.name) == 0) {
+      throw YAML::Exception(entry.mark,
+                            "unknown key " + quote(entry.name) + "; the keys here are " + join(names, ", "));
+    }
+    if (std::ranges::count(entries, entry.name, &Entry::name) > 0) entry.refuse("it is given twice");
+    entries.push_back(entry);
+  }
+  return entries;
+}
+
+Money money_of(const std::string& text) {
+  const auto amount = parse_number<double>(text);
+  if (!amount || *amount < 0 || *amount > kHighestPrice) {
+    throw UsageError(quote(text) + " is not a price; write a number from 0 to 1000000000, such as 2.50");
+  }
+  return std::llround(*amount * kMoneyUnit);
+}
+
+Price price_of(const YAML::Node& node, const Zone& zone) {
+  const auto entries = entries_of(node, {"model", "partition", "qos", "from", "per_hour"});
+  if (std::ranges::count(entries, "per_hour", &Entry::name) == 0) {
+    throw YAML::Exception(node.Mark(), "this price has no per_hour");
+  }
+  Price price;
+  for (const Entry& entry : entries) {
+    const std::string text(trim(entry.text_of(entry.value)));
+    if (text.empty()) entry.refuse("it is empty");
+    if (entry.name == "model") price.model = text;
+    if (entry.name == "partition") price.partition = text;
+    if (entry.name == "qos") price.qos = text;
+    if (entry.name == "from") price.from = entry.reading([&] { return zone.parse(text); });
+    if (entry.name == "per_hour") price.per_hour = entry.reading([&] { return money_of(text); });
+  }
+  return price;
+}
+
+std::vector<Price> prices_of(const Entry& list, const Zone& zone) {
+  if (!list.value.IsSequence() && !list.value.IsNull())
+    list.refuse("write a list, like [{model: a100, per_hour: 2.50}]");
+  if (list.value.size() > kMostPrices) list.refuse("there may be " + count_of(kMostPrices, "price") + " at most");
+  std::vector<Price> prices;
+  std::set<std::tuple<std::string, std::string, std::string, Seconds>> seen;
+  for (const auto& node : list.value) {
+    const Price& price = prices.emplace_back(price_of(node, zone));
+    if (!seen.emplace(to_lower(price.model), price.partition, price.qos, price.from).second) {
+      throw YAML::Exception(node.Mark(), "an earlier price is for the same devices; give this one a later `from`");
+    }
+  }
+  return prices;
+}
+
+void assign(Settings& settings, const Key& key, const Entry& entry, const Places& places) {
+  std::vector<std::string> values;
+  if (key.is_list() && entry.value.IsSequence()) {
+    for (const auto& item : entry.value) values.push_back(entry.text_of(item));
+  } else {
+    values.push_back(entry.text_of(entry.value));
+  }
+  if (key.is_path() && !values[0].empty()) {
+    values[0] =
+        values[0].starts_with("~/") ? places.home() / values[0].substr(2) : settings.file.parent_path() / values[0];
+  }
+  entry.reading([&] { key.assign(settings, values); });
+}
+
+void read_document(Settings& settings, const YAML::Node& document, const Places& places) {
+  std::vector<std::string_view> names;
+  for (const Key& key : keys()) names.push_back(key.name);
+  names.emplace_back("prices");
+  const auto entries = entries_of(document, names);
+  for (const Entry& entry : entries) {
+    const auto key = std::ranges::find(keys(), entry.name, &Key::name);
+    if (key != keys().end()) assign(settings, *key, entry, places);
+  }
+  // Last, as their dates are in the file's own zone: a bill does not depend on who asks for it.
+  if (const auto list = std::ranges::find(entries, "prices", &Entry::name); list != entries.end()) {
+    settings.prices.prices = prices_of(*list, settings.timezone);
+  }
+}
+
+}  // namespace
+
+void read_yaml_file(Settings& settings, const Places& places) {
+  try {
+    bool is_read = false;
+    for (const YAML::Node& document : YAML::LoadAll(read_file(settings.file, kLongestFile))) {
+      if (document.IsNull()) continue;
+      if (is_read) throw YAML::Exception(document.Mark(), "a second document begins here; take out the `---`");
+      read_document(settings, document, places);
+      is_read = true;
+    }
+  } catch (const YAML::Exception& error) {
+    const bool is_syntax = dynamic_cast<const YAML::ParserException*>(&error) != nullptr;
+    throw Error(settings.file.string() + ":" + std::to_string(error.mark.line + 1) + ": " +
+                (is_syntax ? "this is not YAML: " : "") + error.msg);
+  }
+}
+
+}  // namespace gauger::settings
