@@ -1,0 +1,1 @@
+gauger_layer(client USES engine http wire)

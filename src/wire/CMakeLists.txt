@@ -1,0 +1,1 @@
+gauger_layer(wire USES settings LIBRARIES nlohmann_json::nlohmann_json)
