@@ -28,6 +28,7 @@ inline double in_seconds(Duration length) { return std::chrono::duration<double>
 
 // The start of the epoch-aligned period of `length` that holds `time`, which is not negative.
 constexpr Seconds round_down(Seconds time, Seconds length) { return time - time % length; }
+constexpr Seconds round_up(Seconds time, Seconds length) { return round_down(time + length - 1, length); }
 
 // Half-open: it holds `from` and not `to`.
 struct Interval {
@@ -39,6 +40,11 @@ struct Interval {
   Interval within(Interval other) const { return {std::max(from, other.from), std::min(to, other.to)}; }
   bool operator==(const Interval&) const = default;
 };
+
+// From the earlier start to the later end.
+inline Interval spanning(Interval one, Interval other) {
+  return {std::min(one.from, other.from), std::max(one.to, other.to)};
+}
 
 // Reads `500ms`, `30s`, `5m`, `1.5h`, `7d`, `2w`, `1h30m` or bare seconds. Throws UsageError.
 Duration parse_duration(std::string_view text);

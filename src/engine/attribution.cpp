@@ -13,6 +13,22 @@ namespace {
 
 using Role = Process::Role;
 
+Share granted_of(const Allocation& allocation, const std::string& uuid) {
+  Share granted = 0;
+  for (const Grant& grant : allocation.grants) granted += grant.device_uuid == uuid ? grant.share : 0;
+  return granted;
+}
+
+// A device that is cut into slices may tell only their utilisation.
+std::optional<double> utilization_of_slices(std::span<const Device> slices) {
+  std::optional<double> sum;
+  for (const Device& slice : slices) {
+    if (!slice.readings.utilization_ratio) return std::nullopt;
+    sum = sum.value_or(0) + *slice.readings.utilization_ratio * share_to_ratio(slice.info.fraction);
+  }
+  return sum;
+}
+
 // Finds the run of each process: its job, else its pod, else its container, else its Unix user's own work.
 class RunFinder {
  public:
@@ -82,10 +98,13 @@ class Attributor {
     std::vector<Occupancy> occupancies(family.size());
     for (std::size_t i = 0; i < family.size(); ++i) {
       occupancies[i].holders = holders_of(family[i].info.uuid);
+      occupancies[i].utilization_ratio = family[i].readings.utilization_ratio;
       // A job that was given the whole device also holds the slices that it is cut into.
       const bool pooled = occupancies[i].holders.empty() && !occupancies[0].holders.empty();
       Occupancy& occupancy = occupancies[pooled ? 0 : i];
-      occupancies[i].utilization_ratio = family[i].readings.utilization_ratio;
+      if (pooled && !occupancy.utilization_ratio) {
+        occupancy.utilization_ratio = utilization_of_slices(family.subspan(1));
+      }
       occupancy.listed = occupancy.listed && is_listed(samples[i]);
       for (Process& process : family[i].processes) occupancy.occupants.push_back({&process, &run_of(process.pid)});
     }
@@ -154,8 +173,7 @@ class Attributor {
   std::vector<Tenant> holders_of(const std::string& uuid) const {
     std::vector<Tenant> holders;
     for (const Allocation& allocation : seen_.schedule.allocations) {
-      Share granted = 0;
-      for (const Grant& grant : allocation.grants) granted += grant.device_uuid == uuid ? grant.share : 0;
+      const Share granted = granted_of(allocation, uuid);
       if (granted == 0 || allocation.end) continue;
       holders.push_back(
           {.run = allocation.run, .granted = granted, .source = seen_.schedule.status.name, .since = allocation.start});
@@ -172,12 +190,11 @@ std::vector<EndedHolding> ended_holdings(const Observation& seen) {
   std::vector<EndedHolding> ended;
   for (const Allocation& allocation : seen.schedule.allocations) {
     if (!allocation.end) continue;
-    for (const Grant& grant : allocation.grants) {
-      for (const DeviceSample& device : seen.sample.devices) {
-        if (device.info.uuid != grant.device_uuid) continue;
-        ended.push_back(
-            {allocation.run, device.info, grant.share, seen.schedule.status.name, {allocation.start, *allocation.end}});
-      }
+    for (const DeviceSample& device : seen.sample.devices) {
+      const Share share = std::min(granted_of(allocation, device.info.uuid), kWhole);
+      if (share == 0) continue;
+      ended.push_back(
+          {allocation.run, device.info, share, seen.schedule.status.name, {allocation.start, *allocation.end}});
     }
   }
   return ended;

@@ -32,6 +32,12 @@ std::optional<Seconds> end_of(const Tenant& tenant, const Device& device, const 
   return std::nullopt;
 }
 
+// As far as the scheduler tells. A tenant without one holds for as long as it is seen.
+Interval time_held(const Tenant& tenant, const Device& device, const Snapshot& latest) {
+  if (!tenant.is_scheduled()) return {0, kEndOfTime};
+  return {tenant.since.value_or(0), end_of(tenant, device, latest).value_or(kEndOfTime)};
+}
+
 // The last moment at which the scheduler took one of these devices back.
 Seconds last_release(std::span<const Device> family, const Snapshot& latest) {
   Seconds last = 0;
@@ -39,6 +45,22 @@ Seconds last_release(std::span<const Device> family, const Snapshot& latest) {
     for (const Tenant& tenant : device.tenants) last = std::max(last, end_of(tenant, device, latest).value_or(0));
   }
   return last;
+}
+
+// `time`, cut wherever a job on these devices starts or ends.
+std::vector<Interval> steady_parts(std::span<const Device> family, Interval time, const Snapshot& latest) {
+  std::set<Seconds> cuts{time.to};
+  for (const Device& device : family) {
+    for (const Tenant& tenant : device.tenants) {
+      const Interval held = time.within(time_held(tenant, device, latest));
+      if (!held.empty()) cuts.insert({held.from, held.to});
+    }
+  }
+  std::vector<Interval> parts;
+  for (const Seconds cut : cuts) {
+    if (cut > time.from) parts.push_back({std::exchange(time.from, cut), cut});
+  }
+  return parts;
 }
 
 // Of the physical device, for each tenant of the family in turn. Together they are never more than the whole.
@@ -77,7 +99,12 @@ std::vector<Booking> Bookkeeper::record(const std::shared_ptr<const Snapshot>& s
   const Seconds now = to_seconds(snapshot->time);
   postings_.simulated = postings_.simulated || snapshot->simulated;
   if (previous_) std::ranges::move(device_events(*previous_, *snapshot), std::back_inserter(postings_.events));
-  if (!previous_ || notice_gap(*snapshot)) booked_.reset();
+  if (previous_ && notice_gap(*snapshot)) booked_.reset();
+  if (!previous_ && now < booked_until_) {
+    const std::string behind = format_duration(std::chrono::seconds{booked_until_ - now});
+    postings_.events.push_back(
+        {snapshot->time, "clock_step", "", "the clock is " + behind + " behind the books, which wait for it"});
+  }
 
   if (booked_ && now > booked_until_) book(*snapshot, {booked_until_, now});
   if (now > booked_until_ || (now == booked_until_ && !booked_)) {
@@ -112,17 +139,16 @@ bool Bookkeeper::notice_gap(const Snapshot& snapshot) {
 void Bookkeeper::book(const Snapshot& snapshot, Interval time) {
   for (const Family family : families_of(std::span(snapshot.devices))) {
     const auto energy = energy_of(family.front(), time);
-    const auto energy_in = [&](Interval part) {
-      return energy ? std::optional(part_within({.energy_millijoules = *energy}, time, part).energy_millijoules)
-                    : energy;
-    };
     // A job that ended between two ticks is gone from this snapshot, so its last seconds come from the one before.
     const Family before = family_named(*booked_, family.front().info.uuid);
     const Seconds release = std::clamp(last_release(before, snapshot), time.from, time.to);
-    const Interval early{time.from, release};
-    const Interval late{release, time.to};
-    if (!early.empty()) book_family(before, early, energy_in(early), snapshot);
-    if (!late.empty()) book_family(family, late, energy_in(late), snapshot);
+    const auto book_parts = [&](Family as_seen, Interval stretch) {
+      for (const Interval part : steady_parts(as_seen, stretch, snapshot)) {
+        book_family(as_seen, part, energy_within(energy, time, part), snapshot);
+      }
+    };
+    book_parts(before, {time.from, release});
+    book_parts(family, {release, time.to});
   }
   spans_.close_before(time.to);
   processes_.record(snapshot, time, postings_);
@@ -132,23 +158,24 @@ void Bookkeeper::book(const Snapshot& snapshot, Interval time) {
 void Bookkeeper::book_family(Family family, Interval time, std::optional<Int128> energy, const Snapshot& latest) {
   const Device& physical = family.front();
   const std::vector<Share> shares = physical_shares(family);
-  auto share = shares.begin();
+  auto next_share = shares.begin();
+  Share unheld = kWhole;
   for (const Device& device : family) {
     postings_.devices[device.info.uuid] = device.info;
     for (const Tenant& tenant : device.tenants) {
-      const Seconds since = tenant.is_scheduled() ? tenant.since.value_or(0) : 0;
-      const Interval held = time.within({since, end_of(tenant, device, latest).value_or(kEndOfTime)});
-      Stretch stretch = stretch_of(tenant, device, *share++, held);
+      const Share share = *next_share++;
+      if (time.within(time_held(tenant, device, latest)).empty()) continue;
+      unheld -= share;
+      Stretch stretch = stretch_of(tenant, device, share, time);
       stretch.throttled = physical.readings.throttled.value_or(false);
-      if (energy) stretch.energy_millijoules = prorate(*energy, stretch.share * held.length(), kWhole * time.length());
-      if (!held.empty()) book_tenant(tenant, stretch);
+      if (energy) stretch.energy_millijoules = prorate(*energy, share, kWhole);
+      book_tenant(tenant, stretch);
     }
   }
 
   Stretch fleet{.kind = SpanKind::kCapacity, .device_uuid = physical.info.uuid, .time = time, .share = kWhole};
   fleet.energy_millijoules = energy;
   spans_.write(fleet, postings_.spans);
-  const Share unheld = kWhole - std::accumulate(shares.begin(), shares.end(), Share{0});
   if (is_down(physical) && unheld > 0) {
     spans_.write({.kind = SpanKind::kDown, .device_uuid = physical.info.uuid, .time = time, .share = unheld},
                  postings_.spans);

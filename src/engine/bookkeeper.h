@@ -33,6 +33,7 @@ class Bookkeeper {
   // True if the time since the previous snapshot is a gap.
   bool notice_gap(const Snapshot& snapshot);
   void book(const Snapshot& snapshot, Interval time);
+  // No job on the family starts or ends within `time`.
   void book_family(Family family, Interval time, std::optional<Int128> energy, const Snapshot& latest);
   void book_tenant(const Tenant& tenant, const Stretch& stretch);
   void settle_ended(const Snapshot& snapshot);

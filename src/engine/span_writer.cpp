@@ -7,36 +7,34 @@ SpanKey key_of(const Stretch& stretch, Seconds started = 0) {
   return {stretch.kind, stretch.run_key, stretch.device_uuid, started};
 }
 
-Amounts raw_amounts(const Stretch& stretch) {
-  const Int128 seconds = stretch.time.length();
-  Amounts raw{.allocated = stretch.share * seconds, .peak_memory_bytes = stretch.memory_bytes};
-  if (stretch.use) {
-    raw.used = *stretch.use * seconds;
-    raw.underused = raw.allocated;
-    if (stretch.estimated) raw.estimated = raw.used;
-    if (stretch.without_process) raw.no_process = raw.allocated;
-  }
-  if (stretch.energy_millijoules) {
-    raw.metered = raw.allocated;
-    raw.energy_millijoules = *stretch.energy_millijoules;
-  }
-  if (stretch.throttled) raw.throttled = raw.allocated;
-  return raw;
-}
-
-// Use counts up to the time that was held and measured; the rest is burst.
-Amounts capped(const Amounts& raw) {
-  const DeviceTime measured = raw.underused;
-  Amounts bucket = raw;
-  bucket.used = std::min(raw.used, measured);
-  bucket.burst = raw.used - bucket.used;
-  bucket.estimated = prorate(raw.estimated, bucket.used, raw.used);
-  bucket.no_process = std::min(raw.no_process, measured - bucket.used);
-  bucket.underused = measured - bucket.used - bucket.no_process;
-  return bucket;
-}
-
 }  // namespace
+
+std::optional<Int128> energy_within(std::optional<Int128> energy, Interval time, Interval part) {
+  if (!energy) return std::nullopt;
+  return part_within({.energy_millijoules = *energy}, time, part).energy_millijoules;
+}
+
+void SpanWriter::OpenSpan::add(const Stretch& piece) {
+  if (piece.time.from % kQuarterHour == 0) {
+    amounts = {};
+    use = {};
+  }
+  const Int128 seconds = piece.time.length();
+  const DeviceTime held = piece.share * seconds;
+  amounts += {.allocated = held,
+              .metered = piece.energy_millijoules ? held : 0,
+              .throttled = piece.throttled ? held : 0,
+              .energy_millijoules = piece.energy_millijoules.value_or(0),
+              .peak_memory_bytes = piece.memory_bytes};
+  if (piece.use) {
+    use.measured += held;
+    use.busy += *piece.use * seconds;
+    if (piece.without_process) use.without_process += held;
+    if (piece.estimated) use.estimated += *piece.use * seconds;
+  }
+  amounts = with_use(amounts, use);
+  time.to = piece.time.to;
+}
 
 Amounts SpanWriter::write(const Stretch& stretch, std::map<SpanKey, Span>& spans) {
   Amounts added;
@@ -45,25 +43,20 @@ Amounts SpanWriter::write(const Stretch& stretch, std::map<SpanKey, Span>& spans
     const Seconds quarter = round_down(from, kQuarterHour);
     Stretch piece = stretch;
     piece.time = stretch.time.within({quarter, quarter + kQuarterHour});
-    if (stretch.energy_millijoules) {
-      const Amounts energy{.energy_millijoules = *stretch.energy_millijoules};
-      piece.energy_millijoules = part_within(energy, stretch.time, piece.time).energy_millijoules;
-    }
+    piece.energy_millijoules = energy_within(stretch.energy_millijoules, stretch.time, piece.time);
 
     const bool continues = open.time.to == from && from % kDay != 0 && open.share == stretch.share &&
                            open.granted == stretch.granted && open.source == stretch.source;
     if (!continues) open = {{from, from}, stretch.share, stretch.granted, stretch.source};
-    if (from == quarter) open.raw = {};
-    added -= capped(open.raw);
-    open.raw += raw_amounts(piece);
-    open.time.to = from = piece.time.to;
-    const Amounts bucket = capped(open.raw);
-    added += bucket;
+    if (from != quarter) added -= open.amounts;
+    open.add(piece);
+    added += open.amounts;
+    from = piece.time.to;
 
     Span& span = spans.try_emplace(key_of(stretch, open.time.from), Span{0, open.share, open.granted, open.source})
                      .first->second;
     span.ended = open.time.to;
-    if (stretch.kind != SpanKind::kDown) span.buckets[quarter] = bucket;
+    if (stretch.kind != SpanKind::kDown) span.buckets[quarter] = open.amounts;
   }
   return added;
 }

@@ -23,6 +23,9 @@ struct Stretch {
   std::optional<std::int64_t> memory_bytes;
 };
 
+// What falls in `part` of the energy of `time`. Adjacent parts add up to the whole.
+std::optional<Int128> energy_within(std::optional<Int128> energy, Interval time, Interval part);
+
 // Gathers stretches into spans and quarter-hour buckets.
 class SpanWriter {
  public:
@@ -41,8 +44,11 @@ class SpanWriter {
     Share share = 0;
     Share granted = 0;
     std::string source;
-    // The present bucket, before its use is capped: `used` is all use, and `underused` all measured time.
-    Amounts raw;
+    // Of the present bucket.
+    Amounts amounts;
+    Use use;
+
+    void add(const Stretch& piece);
   };
 
   // By their key without its start.

@@ -49,10 +49,12 @@ void ClaimBatch::add(const Claim& claim) {
     put_text(scratch_, value_of(claim.run, field));
     if (field == ordered_by) order_end = scratch_.size();
   }
-  for (const bool flag : {claim.whole_job, claim.run.finished, claim.run.submitted.has_value()})
+  for (const bool flag : {claim.whole_job, claim.run.finished, claim.run.submitted.has_value()}) {
     put_number(scratch_, flag ? 1 : 0);
-  for (const Seconds time : {claim.run.submitted.value_or(0), claim.held.from, claim.held.to})
+  }
+  for (const Seconds time : {claim.run.submitted.value_or(0), claim.held.from, claim.held.to}) {
     put_number(scratch_, time);
+  }
   put_text(scratch_, claim.nodes);
   put_number(scratch_, claim.devices.size());
   for (const auto& [model, count] : claim.devices) {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ledger/remainder.h"
 #include "ledger/run_store.h"
+#include "model/snapshot.h"
 
 namespace gauger::ledger {
 namespace {
@@ -13,13 +14,25 @@ const std::string& claim_columns() {
   return columns;
 }
 
-// Adds what the run held within `time` to `recorded`, and says whether there was any.
-bool add_recorded(Database& database, Id run_id, Interval time, std::vector<Portion>& recorded) {
+// Submit times tell a job's attempts apart.
+bool are_both_dated(const Claim& claim, const Run& run) {
+  return claim.whole_job && claim.run.submitted && run.submitted;
+}
+
+bool is_other_attempt(const Claim& claim, const Run& run) {
+  return are_both_dated(claim, run) && claim.run.submitted != run.submitted;
+}
+
+// Adds what the run held within the claim's time to `recorded`, and says whether there was any.
+bool add_recorded(Database& database, const Claim& claim, const RunRow& stored, std::vector<Portion>& recorded) {
+  // Slurm dates a job anew when it is resized, so what it gave under another date in this time is this claim's too.
+  // A process that an earlier attempt left behind is not.
+  const std::string_view left_out = is_other_attempt(claim, stored.run) ? kByProcess : "";
   const std::size_t before = recorded.size();
   auto row = database.prepare(
       "SELECT d.node, d.model, s.share, s.started, s.ended FROM spans s JOIN devices d ON d.id = s.device_id "
-      "WHERE s.run_id = ? AND s.share > 0 AND s.ended > ? AND s.started < ?");
-  for (row.bind(run_id, time.from, time.to); row.next();) {
+      "WHERE s.run_id = ? AND s.share > 0 AND s.ended > ? AND s.started < ? AND s.source <> ?");
+  for (row.bind(stored.id, claim.held.from, claim.held.to, left_out); row.next();) {
     recorded.push_back(
         {std::string(row.text()), std::string(row.text()), row.integer(), {row.integer(), row.integer()}});
   }
@@ -54,8 +67,9 @@ std::vector<DeviceCount> decode_devices(std::string_view text) {
   std::vector<DeviceCount> devices;
   for (const auto line : split(text, '\n')) {
     const auto space = line.find(' ');
-    if (const auto count = parse_number<Share>(line.substr(0, space)))
+    if (const auto count = parse_number<Share>(line.substr(0, space))) {
       devices.push_back({std::string(line.substr(space + 1)), *count});
+    }
   }
   return devices;
 }
@@ -92,13 +106,8 @@ void insert_claim(Database& database, const ClaimRow& row) {
 }
 
 std::vector<ClaimRow> claims_of_job(Database& database, const Run& run) {
-  static const std::string by_job = select_claims() + " WHERE job = ? AND job <> ''";
-  static const std::string by_alias = select_claims() + " WHERE job_alias = ? AND job_alias <> '' AND job <> ?";
-  auto claims = read_claims(database.prepare(by_job).bind(run.owner.job));
-  if (!run.job_alias.empty()) {
-    std::ranges::move(read_claims(database.prepare(by_alias).bind(run.job_alias, run.owner.job)),
-                      std::back_inserter(claims));
-  }
+  static const std::string sql = select_claims() + " WHERE " + std::string(kOfJob);
+  auto claims = read_claims(database.prepare(sql).bind(run.owner.job, run.job_alias, run.owner.pod_uid));
   std::erase_if(claims, [&](const ClaimRow& row) { return !is_same_job(row.claim.run, run); });
   return claims;
 }
@@ -114,10 +123,8 @@ void reconcile(Database& database, const ClaimRow& row, bool published) {
   std::vector<Portion> recorded;
   std::vector<RunRow> runs = runs_of_job(database, claim.run);
   std::erase_if(runs, [&](const RunRow& stored) {
-    // Submit times tell a job's attempts apart. Where one is missing, the time held does.
-    const bool both_dated = claim.whole_job && stored.run.submitted && claim.run.submitted;
-    if (both_dated && stored.run.submitted != claim.run.submitted) return true;
-    return !add_recorded(database, stored.id, claim.held, recorded) && !both_dated;
+    const bool is_this_attempt = are_both_dated(claim, stored.run) && !is_other_attempt(claim, stored.run);
+    return !add_recorded(database, claim, stored, recorded) && !is_this_attempt;
   });
   if (runs.empty() && row.overlap == Overlap::kNone) return;
 
@@ -128,8 +135,11 @@ void reconcile(Database& database, const ClaimRow& row, bool published) {
   }
   if (runs.empty()) return;
 
-  // The run that the scheduler named, if there is one, carries what is left.
-  const Id heir = std::ranges::max(runs, {}, [](const RunRow& stored) { return stored.run.submitted; }).id;
+  // What is left goes to this attempt's run, and to one that the scheduler named before one that it did not.
+  const auto fitness = [&](const RunRow& stored) {
+    return std::pair(!is_other_attempt(claim, stored.run), stored.run.submitted);
+  };
+  const Id heir = std::ranges::max_element(runs, {}, fitness)->id;
   int place = 0;
   for (const Portion& fill : remainder_of(claim, recorded)) {
     database.prepare("INSERT INTO fills VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
@@ -137,11 +147,13 @@ void reconcile(Database& database, const ClaimRow& row, bool published) {
         .run();
   }
   if (!published) return;
-  for (const RunRow& stored : runs) name_from(database, stored, claim.run);
+  for (const RunRow& stored : runs) {
+    if (!is_other_attempt(claim, stored.run)) name_from(database, stored, claim.run);
+  }
 }
 
 void reconcile_claims_of(Database& database, const Run& run) {
-  if (run.owner.job.empty()) return;
+  if (!is_job(run)) return;
   for (const ClaimRow& row : claims_of_job(database, run)) {
     reconcile(database, row, row.replaced_by == 0 && row.import_id <= last_published(database));
   }

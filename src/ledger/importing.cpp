@@ -14,8 +14,10 @@ constexpr Duration kPauseForOthers{6};
 constexpr int kRowsAtOnce = 1000;
 constexpr int kCacheMebibytes = 64;
 
-// Calls `step` until it returns false, in as many short transactions as that takes.
-void in_short_transactions(Database& database, const std::function<bool()>& step) {
+// Calls `step` until it returns false, in as many short transactions as that takes. `committed` is called after
+// each, so that it may block without keeping an agent out.
+void in_short_transactions(Database& database, const std::function<bool()>& step,
+                           const std::function<void()>& committed = {}) {
   for (bool more = true; more;) {
     Transaction transaction(database, Database::Access::kWrite);
     const Duration until = system_clock().uptime() + kLongestTransaction;
@@ -23,6 +25,7 @@ void in_short_transactions(Database& database, const std::function<bool()>& step
       more = step();
     } while (more && system_clock().uptime() < until);
     transaction.commit();
+    if (committed) committed();
     if (more) std::this_thread::sleep_for(kPauseForOthers);
   }
 }
@@ -69,7 +72,9 @@ void tidy(Database& database) {
 
 bool is_same_attempt(const Claim& one, const Claim& other) {
   if (one.run.submitted && other.run.submitted) return one.run.submitted == other.run.submitted;
-  return one.held.from == other.held.from;
+  // A job has one attempt at a time, and `sacct -T` may have cut its start.
+  const bool overlap = !one.held.within(other.held).empty() && may_be_equal(one.run.owner.user, other.run.owner.user);
+  return overlap || one.held.from == other.held.from;
 }
 
 bool is_older(const Claim& claim, const Claim& stored) {
@@ -78,7 +83,9 @@ bool is_older(const Claim& claim, const Claim& stored) {
 
 // A newer row with what only the stored one knew.
 void inherit(Claim& claim, const Claim& stored) {
+  const bool lacks_final_state = claim.run.finished && !stored.run.finished && claim.run.state.empty();
   fill_unknown(claim.run, stored.run);
+  if (lacks_final_state) claim.run.state.clear();
   claim.run.key = stored.run.key;
   // A dump without JobIDRaw knows an array's task only by its alias.
   if (claim.run.owner.job == claim.run.job_alias) claim.run.owner.job = stored.run.owner.job;
@@ -101,14 +108,14 @@ class Stager {
 
   bool stage_some() {
     // An agent that records its first job later reconciles these claims itself.
-    const bool agents_know_jobs = database_.prepare("SELECT 1 FROM runs WHERE job <> '' LIMIT 1").next();
+    const bool agents_know_jobs = has_jobs(database_);
     for (const std::size_t end = std::min(next_ + kRowsAtOnce, claims_.size()); next_ < end; ++next_) {
       claims_.unpack(next_, row_.claim);
       if (!is_news(row_.claim)) continue;
       ++row_.id;
       insert_claim(database_, row_);
-      if (agents_know_jobs && !row_.claim.run.owner.job.empty()) reconcile(database_, row_, false);
-      extent_ = {std::min(extent_.from, row_.claim.held.from), std::max(extent_.to, row_.claim.held.to)};
+      if (agents_know_jobs && is_job(row_.claim.run)) reconcile(database_, row_, false);
+      if (!row_.claim.devices.empty()) extent_ = spanning(extent_, row_.claim.held);
     }
     return next_ < claims_.size();
   }
@@ -198,10 +205,10 @@ ImportOutcome import_claims(Ledger& ledger, Import import, const std::function<v
 
   Stager stager(database, import.claims);
   try {
-    in_short_transactions(database, [&] {
+    const auto tell = [&] {
       if (progress) progress(stager.staged());
-      return stager.stage_some();
-    });
+    };
+    in_short_transactions(database, [&] { return stager.stage_some(); }, tell);
     stager.publish(ledger, import);
   } catch (const Error&) {
     tidy_if_possible(database);

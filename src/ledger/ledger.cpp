@@ -22,8 +22,9 @@ const fs::path& made_ready(const fs::path& file, Ledger::Access access) {
     if (!fs::exists(file, failure) && !failure) throw no_ledger(file);
   } else if (file.has_parent_path()) {
     fs::create_directories(file.parent_path(), failure);
-    if (failure)
+    if (failure) {
       throw system_failure("cannot make the ledger's folder " + file.parent_path().string(), failure.value());
+    }
   }
   return file;
 }
@@ -48,8 +49,9 @@ std::optional<bool> Ledger::is_simulated() {
 }
 
 void Ledger::admit(bool simulated) {
-  if (!is_simulated())
+  if (!is_simulated()) {
     database_.prepare("UPDATE ledger SET simulated = ? WHERE simulated IS NULL").bind(simulated).run();
+  }
   if (is_simulated() == simulated) return;
   throw Error("the ledger " + database_.file().string() +
               (simulated ? " holds real books, which simulated devices may not enter"

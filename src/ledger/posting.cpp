@@ -23,24 +23,17 @@ Id save_device(Database& database, std::string_view node, const DeviceInfo& devi
 }
 
 void post_span(Database& database, const SpanKey& key, const Span& span, const RunRow& run, Id device_id) {
-  static const std::string sql = select_spans() + " WHERE run_id = ? AND device_id = ? AND kind = ? AND started = ?";
-  const auto stored =
-      read_spans(database.prepare(sql).bind(run.id, device_id, static_cast<int>(key.kind), key.started));
   SpanRow row{.kind = key.kind,
               .run_id = run.id,
               .device_id = device_id,
+              .time = {key.started, span.ended},
               .share = span.share,
               .granted = span.granted,
-              .source = span.source};
-  row.time = {key.started, span.ended};
-  row.bucket_seconds = span.buckets.empty() ? 0 : kQuarterHour;
-  if (stored.empty()) {
-    row.grouping_id = grouping_of(database, run.run, device_id);
-    save_span(database, nullptr, row, span.buckets);
-  } else if (span.ended > stored.front().time.to) {
-    row.grouping_id = stored.front().grouping_id;
-    save_span(database, &stored.front(), row, span.buckets);
-  }
+              .source = span.source,
+              .bucket_seconds = span.buckets.empty() ? 0 : kQuarterHour};
+  const auto stored = find_span(database, row);
+  row.grouping_id = stored ? stored->grouping_id : grouping_of(database, run.run, device_id);
+  save_span(database, stored ? &*stored : nullptr, row, span.buckets);
 }
 
 void keep_newest(Database& database, const std::string& table, const std::string& time) {
@@ -81,29 +74,30 @@ void post(Ledger& ledger, const Postings& postings) {
   Database& database = ledger.database();
   Transaction transaction(database, Database::Access::kWrite);
   ledger.admit(postings.simulated);
+  // What lies before this has been posted, and may since have been trimmed, moved or merged.
+  const Seconds booked_until = ledger.booked_until(postings.node);
+  if (postings.booked_until < booked_until) return;
 
   std::map<std::string, Id> devices;
   for (const auto& [uuid, device] : postings.devices) devices[uuid] = save_device(database, postings.node, device);
   std::map<std::string, RunRow> runs{{"", {}}};
   for (const auto& [key, run] : postings.runs) runs[key] = save_run(database, run);
 
-  for (const auto& [key, span] : postings.spans)
-    post_span(database, key, span, runs.at(key.run_key), devices.at(key.device_uuid));
-  post_processes(database, postings);
-  // Ends come first, so that a requeued job's earlier run has given back what the next one is to fill.
-  for (const bool ends : {true, false}) {
-    for (const Settlement& settlement : postings.settlements) {
-      if ((settlement.kind == Settlement::Kind::kEnded) != ends) continue;
-      settle(database, settlement, runs.at(settlement.run_key), devices.at(settlement.device_uuid));
-    }
+  for (const auto& [key, span] : postings.spans) {
+    if (span.ended > booked_until) post_span(database, key, span, runs.at(key.run_key), devices.at(key.device_uuid));
   }
+  post_processes(database, postings);
+  std::vector<Settling> settlings;
+  for (const Settlement& one : postings.settlements) {
+    settlings.push_back(
+        {one, &runs.at(one.run_key), &postings.devices.at(one.device_uuid), devices.at(one.device_uuid)});
+  }
+  settle(database, std::move(settlings));
   for (const auto& [key, run] : runs) reconcile_claims_of(database, run.run);
 
   post_events(database, postings);
   database
-      .prepare(
-          "INSERT INTO nodes VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET booked_until = excluded.booked_until "
-          "WHERE excluded.booked_until > nodes.booked_until")
+      .prepare("INSERT INTO nodes VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET booked_until = excluded.booked_until")
       .bind(postings.node, postings.booked_until)
       .run();
   transaction.commit();
@@ -111,7 +105,9 @@ void post(Ledger& ledger, const Postings& postings) {
 
 bool merge_old_buckets(Ledger& ledger, Seconds now) {
   Transaction transaction(ledger.database(), Database::Access::kWrite);
-  const std::size_t merged = merge_into_hours(ledger.database(), now - kQuarterHoursKept, kSpansMergedAtOnce);
+  // Whatever the clock says, a span of the last day that was booked may still grow.
+  const Seconds until = std::min(now - kQuarterHoursKept, round_down(ledger.booked_until(), kDay));
+  const std::size_t merged = merge_into_hours(ledger.database(), until, kSpansMergedAtOnce);
   transaction.commit();
   return merged == kSpansMergedAtOnce;
 }

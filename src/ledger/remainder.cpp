@@ -50,11 +50,16 @@ std::vector<Portion> remainder_of(const Claim& claim, const std::vector<Portion>
   std::vector<std::string> nodes = expand_hostlist(claim.nodes);
   if (nodes.empty()) nodes.emplace_back();
 
+  // A row for one task says nothing of what its job holds on other nodes.
+  const auto is_elsewhere = [&](const Portion& portion) {
+    return !claim.whole_job && !claim.nodes.empty() && std::ranges::count(nodes, portion.node) == 0;
+  };
+
   // The moments at which the recorded portions change, each with those that start there.
   std::map<Seconds, std::vector<const Portion*>> starts{{claim.held.from, {}}, {claim.held.to, {}}};
   for (const Portion& portion : recorded) {
     const Interval time = portion.time.within(claim.held);
-    if (time.empty()) continue;
+    if (time.empty() || is_elsewhere(portion)) continue;
     starts[time.from].push_back(&portion);
     starts.try_emplace(time.to);
   }

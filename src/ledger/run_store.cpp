@@ -24,18 +24,26 @@ std::optional<RunRow> find_run(Database& database, std::string_view key) {
   return RunRow{row.integer(), read_run(row)};
 }
 
+bool has_jobs(Database& database) {
+  return database.prepare("SELECT 1 FROM runs WHERE job <> '' UNION ALL SELECT 1 FROM runs WHERE pod_uid <> '' LIMIT 1")
+      .next();
+}
+
 bool is_same_job(const Run& one, const Run& other) {
-  const auto agree = [](const std::string& a, const std::string& b) { return a.empty() || b.empty() || a == b; };
-  const auto match = [](const std::string& a, const std::string& b) { return !a.empty() && a == b; };
-  return agree(one.owner.cluster, other.owner.cluster) &&
-         (match(one.owner.job, other.owner.job) || match(one.job_alias, other.job_alias));
+  const auto match = [&](Field field) {
+    return !value_of(one, field).empty() && value_of(one, field) == value_of(other, field);
+  };
+  return may_be_equal(one.owner.cluster, other.owner.cluster) && may_be_equal(one.owner.pod_uid, other.owner.pod_uid) &&
+         (match(Field::kJob) || match(Field::kJobAlias) || match(Field::kPodUid));
 }
 
 std::vector<RunRow> runs_of_job(Database& database, const Run& run) {
-  static const std::string sql = select_runs() + "(job = ? AND job <> '') OR (job_alias = ? AND job_alias <> '')";
+  static const std::string sql = select_runs() + std::string(kOfJob);
   std::vector<RunRow> runs;
   auto row = database.prepare(sql);
-  for (row.bind(run.owner.job, run.job_alias); row.next();) runs.push_back({row.integer(), read_run(row)});
+  for (row.bind(run.owner.job, run.job_alias, run.owner.pod_uid); row.next();) {
+    runs.push_back({row.integer(), read_run(row)});
+  }
   std::erase_if(runs, [&](const RunRow& found) { return !is_same_job(found.run, run); });
   return runs;
 }

@@ -12,8 +12,17 @@ struct RunRow {
 
 std::optional<RunRow> find_run(Database& database, std::string_view key);
 
-// Whether two records may be of one job: its id or alias is the same, and their clusters do not differ.
+// Whether the run has an id by which an agent's record of it and an imported one can meet: a job's or a pod's.
+inline bool is_job(const Run& run) { return !run.owner.job.empty() || !run.owner.pod_uid.empty(); }
+// Whether agents have recorded any such run.
+bool has_jobs(Database& database);
+
+// Whether two records may be of one job: its id, alias or pod is the same, and their clusters do not differ.
 bool is_same_job(const Run& one, const Run& other);
+
+// Finds the runs, or the claims, that `is_same_job` has to look at. It wants a job, an alias and a pod's UID.
+inline constexpr std::string_view kOfJob =
+    "(job = ? AND job <> '') OR (job_alias = ? AND job_alias <> '') OR (pod_uid = ? AND pod_uid <> '')";
 
 // Every recorded run of the same job.
 std::vector<RunRow> runs_of_job(Database& database, const Run& run);

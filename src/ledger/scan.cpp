@@ -49,7 +49,7 @@ std::optional<Interval> extent_of(Database& database) {
       "SELECT MIN(started), MAX(ended) FROM ("
       "SELECT started, ended FROM spans WHERE ended <= (SELECT MIN(ended) FROM spans) + 86400 "
       "UNION ALL SELECT MAX(ended), MAX(ended) FROM spans "
-      "UNION ALL SELECT started, ended FROM imports) AS ends");
+      "UNION ALL SELECT started, ended FROM imports WHERE ended > started) AS ends");
   row.next();
   const auto from = row.optional_integer();
   return from ? std::optional(Interval{*from, row.integer()}) : std::nullopt;

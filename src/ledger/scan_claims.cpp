@@ -15,8 +15,9 @@ struct PublishedImport {
 std::vector<PublishedImport> imports_touching(Database& database, Interval window) {
   std::vector<PublishedImport> imports;
   auto row = database.prepare("SELECT first_claim, last_claim, source FROM imports WHERE ended > ? AND started < ?");
-  for (row.bind(window.from, window.to); row.next();)
+  for (row.bind(window.from, window.to); row.next();) {
     imports.push_back({row.integer(), row.integer(), std::string(row.text())});
+  }
   return imports;
 }
 

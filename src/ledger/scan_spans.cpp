@@ -10,10 +10,10 @@ bool is_rolled_up(Field field) {
   return is_calendar(field) || field == Field::kModel || std::ranges::count(kGroupingFields, field) > 0;
 }
 
+bool can_use_days(const Scan& scan) { return scan.job.empty() && std::ranges::all_of(scan.fields, is_rolled_up); }
+
 // The whole UTC days within `period`.
-Interval whole_days_of(Interval period) {
-  return {round_down(period.from + kDay - 1, kDay), round_down(period.to, kDay)};
-}
+Interval whole_days_of(Interval period) { return {round_up(period.from, kDay), round_down(period.to, kDay)}; }
 
 // Summed by grouping first, so that a year costs its rows and little else.
 void scan_days(Database& database, const Scan& scan, const Interval& period, Interval days) {
@@ -49,10 +49,12 @@ void scan_single_spans(Database& database, const Scan& scan, Interval time) {
                               amount_columns() + ", s.source, d.node, d.uuid, d.model" + scan.run_columns_of("r") +
                               " FROM " + tables + " JOIN devices d ON d.id = s.device_id WHERE " + ended + " > ? AND " +
                               ended + " <= ? AND s.started < ?" + scan.job_condition("r"));
-  row.bind(time.from, round_down(time.to + kDay - 1, kDay), time.to);
+  row.bind(time.from, round_up(time.to, kDay), time.to);
   const auto job_values = scan.job_values();
   for (const std::string& value : job_values) row.bind(value);
 
+  // Days have no peak, and that of a window's edges alone would be a wrong one.
+  const bool tells_peaks = !can_use_days(scan);
   while (row.next()) {
     SpanRow span{.id = row.integer(), .kind = static_cast<SpanKind>(row.integer())};
     span.time = {row.integer(), row.integer()};
@@ -63,13 +65,11 @@ void scan_single_spans(Database& database, const Scan& scan, Interval time) {
     scan.read_run_labels(row, item);
 
     const auto periods = scan.periods.touching(span.time);
-    if (periods.size() == 1 && span.time.within(periods.front()) == span.time) {
-      scan.hand_over(item, periods.front(), span.time);
-      continue;
-    }
-    const auto parts = span_within(database, span, periods);
+    const bool is_whole = periods.size() == 1 && span.time.within(periods.front()) == span.time;
+    const auto parts = is_whole ? std::vector{item.amounts} : span_within(database, span, periods);
     for (std::size_t i = 0; i < periods.size(); ++i) {
       item.amounts = parts[i];
+      if (!tells_peaks) item.amounts.peak_memory_bytes.reset();
       scan.hand_over(item, periods[i], span.time);
     }
   }
@@ -79,7 +79,7 @@ void scan_single_spans(Database& database, const Scan& scan, Interval time) {
 
 void scan_spans(Database& database, const Scan& scan) {
   Interval rest = scan.periods.window();
-  if (scan.job.empty() && std::ranges::all_of(scan.fields, is_rolled_up)) {
+  if (can_use_days(scan)) {
     for (const Interval& period : scan.periods.all()) {
       const Interval days = whole_days_of(period);
       if (days.empty()) continue;

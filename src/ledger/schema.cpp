@@ -21,7 +21,7 @@ CREATE TABLE nodes (name TEXT PRIMARY KEY, booked_until BIGINT NOT NULL) {cluste
 CREATE TABLE devices (
   id {id}, node TEXT NOT NULL, uuid TEXT NOT NULL, parent_uuid TEXT NOT NULL, vendor TEXT NOT NULL,
   model TEXT NOT NULL, profile TEXT NOT NULL,
-  UNIQUE (node, uuid)
+  UNIQUE (uuid, node)
 );
 
 CREATE TABLE runs (
@@ -32,6 +32,7 @@ CREATE TABLE runs (
 );
 CREATE INDEX runs_by_job ON runs (job) WHERE job <> '';
 CREATE INDEX runs_by_alias ON runs (job_alias) WHERE job_alias <> '';
+CREATE INDEX runs_by_pod ON runs (pod_uid) WHERE pod_uid <> '';
 
 -- The fields that are rolled up by day: those that many runs have in common, and all that a price depends on.
 CREATE TABLE groupings (
@@ -50,7 +51,7 @@ CREATE TABLE spans (
   allocated BIGINT NOT NULL, used BIGINT NOT NULL, no_process BIGINT NOT NULL, underused BIGINT NOT NULL,
   burst BIGINT NOT NULL, estimated BIGINT NOT NULL, metered BIGINT NOT NULL, throttled BIGINT NOT NULL,
   energy_millijoules BIGINT NOT NULL, peak_memory_bytes BIGINT,
-  UNIQUE (run_id, device_id, kind, started)
+  UNIQUE (run_id, device_id, kind, started, source)
 );
 CREATE INDEX spans_by_end ON spans (ended);
 CREATE INDEX spans_to_merge ON spans (ended) WHERE bucket_seconds = 900;
@@ -94,6 +95,7 @@ CREATE TABLE claims (
 );
 CREATE INDEX claims_by_job ON claims (job) WHERE job <> '';
 CREATE INDEX claims_by_alias ON claims (job_alias) WHERE job_alias <> '';
+CREATE INDEX claims_by_pod ON claims (pod_uid) WHERE pod_uid <> '';
 CREATE INDEX claims_by_run ON claims (run) WHERE whole_job = 0;
 CREATE INDEX claims_replaced ON claims (replaced_by) WHERE replaced_by > 0;
 CREATE INDEX claims_to_name ON claims (id) WHERE overlap = 1;

@@ -1,33 +1,31 @@
 #include "ledger/settling.h"
 
 #include "ledger/span_store.h"
+#include "ledger/vacancy.h"
+#include "model/snapshot.h"
 
 namespace gauger::ledger {
 namespace {
 
-constexpr int kCapacity = static_cast<int>(SpanKind::kCapacity);
+using Kind = Settlement::Kind;
 
-std::vector<SpanRow> spans_on(Database& database, Id run_id, Id device_id) {
-  static const std::string sql = select_spans() + " WHERE run_id = ? AND device_id = ?";
-  return read_spans(database.prepare(sql).bind(run_id, device_id));
-}
-
-bool is_taken(Database& database, const SpanRow& span) {
-  return database.prepare("SELECT 1 FROM spans WHERE run_id = ? AND device_id = ? AND kind = ? AND started = ?")
-      .bind(span.run_id, span.device_id, static_cast<int>(span.kind), span.time.from)
-      .next();
+// Those in which the run has a share. A device is known by its UUID, whatever its node has been called.
+std::vector<SpanRow> holdings_of(Database& database, Id run_id, const std::string& device_uuid) {
+  static const std::string sql =
+      select_spans() + " WHERE run_id = ? AND share > 0 AND device_id IN (SELECT id FROM devices WHERE uuid = ?)";
+  return read_spans(database.prepare(sql).bind(run_id, device_uuid));
 }
 
 // While the scheduler did not answer, the job's processes were booked to a run that had only the job's id.
 void adopt_unnamed(Database& database, const RunRow& run, Interval held) {
-  static const std::string sql = select_spans() + " WHERE run_id = ? AND ended > ? AND started < ?";
+  static const std::string sql = select_spans() + " WHERE run_id = ? AND ended + 0 > ? AND started < ?";
   for (const RunRow& unnamed : runs_of_job(database, run.run)) {
-    if (unnamed.run.submitted) continue;
+    if (unnamed.run.submitted || unnamed.id == run.id) continue;
     for (const SpanRow& span : read_spans(database.prepare(sql).bind(unnamed.id, held.from, held.to))) {
       SpanRow moved = span;
       moved.run_id = run.id;
       moved.grouping_id = grouping_of(database, run.run, span.device_id);
-      if (!is_taken(database, moved)) save_span(database, &span, moved);
+      if (!find_span(database, moved)) save_span(database, &span, moved);
     }
     database.prepare("UPDATE processes SET run_id = ? WHERE run_id = ? AND ended > ? AND started < ?")
         .bind(run.id, unnamed.id, held.from, held.to)
@@ -35,77 +33,91 @@ void adopt_unnamed(Database& database, const RunRow& run, Interval held) {
   }
 }
 
-void book_unwatched(Database& database, SpanRow span, Interval time) {
-  for (Seconds day = round_down(time.from, kDay); day < time.to && !time.empty(); day += kDay) {
-    span.time = time.within({day, day + kDay});
-    save_span(database, nullptr, span);
-  }
-}
-
-// Books `span`'s time wherever no run of this job holds the device.
-void fill_gaps(Database& database, const SpanRow& span, const RunRow& run) {
-  std::vector<RunRow> runs = runs_of_job(database, run.run);
-  if (runs.empty()) runs.push_back(run);
-  std::vector<Interval> booked;
-  for (const RunRow& one : runs) {
-    for (const SpanRow& earlier : spans_on(database, one.id, span.device_id)) {
-      if (earlier.share > 0) booked.push_back(earlier.time);
+// Takes away what was booked after the scheduler's end. What was guessed from the job's processes is cut to the
+// scheduler's start and share; a process that outlives the job goes on holding.
+void trim(Database& database, const Settling& settling) {
+  const auto holdings = [&] { return holdings_of(database, settling.run->id, settling.device_uuid); };
+  const auto is_guess = [&](const SpanRow& span) {
+    return span.source == kByProcess && !span.time.within(settling.held).empty();
+  };
+  for (const SpanRow& span : holdings()) {
+    if (is_guess(span) && span.time.from < settling.held.from) {
+      cut_span(database, span, {settling.held.from, kEndOfTime});
+    } else if (settling.kind == Kind::kEnded && span.source != kByProcess && span.time.to > settling.held.to) {
+      cut_span(database, span, {0, settling.held.to});
     }
   }
-  std::ranges::sort(booked, {}, &Interval::from);
-  Interval rest = span.time;
-  for (const Interval time : booked) {
-    book_unwatched(database, span, rest.within({0, time.from}));
-    rest.from = std::max(rest.from, time.to);
+  for (const SpanRow& span : holdings()) {
+    if (is_guess(span) && span.share > settling.share) narrow_span(database, span, settling.share);
   }
-  book_unwatched(database, span, rest);
 }
 
-// When an agent last watched this device, or the one that it is a slice of, before `time`.
-Seconds last_watched(Database& database, Id device_id, Seconds time) {
-  auto row = database.prepare(
-      "SELECT s.ended FROM devices d JOIN devices whole ON whole.node = d.node AND whole.uuid IN (d.uuid, "
-      "d.parent_uuid) "
-      "JOIN spans s ON s.run_id = 0 AND s.device_id = whole.id AND s.kind = ? "
-      "WHERE d.id = ? AND s.started < ? ORDER BY s.started DESC LIMIT 1");
-  return row.bind(kCapacity, device_id, time).next() ? row.integer() : 0;
+// Books `time`, which has no readings, as far as nobody else has the device.
+void book_vacant(Database& database, const Settling& settling, Interval time) {
+  for (const Vacancy& vacancy : vacancies_of(database, *settling.device, time, settling.share)) {
+    for (Seconds day = round_down(vacancy.time.from, kDay); day < vacancy.time.to; day += kDay) {
+      save_span(database, nullptr,
+                {.kind = vacancy.watched ? SpanKind::kHeld : SpanKind::kUnwatched,
+                 .run_id = settling.run->id,
+                 .device_id = settling.device_id,
+                 .grouping_id = grouping_of(database, settling.run->run, settling.device_id),
+                 .time = vacancy.time.within({day, day + kDay}),
+                 .share = vacancy.share,
+                 .granted = settling.share,
+                 .source = settling.source});
+    }
+  }
 }
 
-void resume(Database& database, SpanRow span, const RunRow& run) {
-  const Seconds left_off = last_watched(database, span.device_id, span.time.to);
-  if (left_off < span.time.from) return;
-  static const std::string sql = select_spans() + " WHERE ended = ? AND run_id = ? AND device_id = ? AND share > 0";
-  const auto last = read_spans(database.prepare(sql).bind(left_off, run.id, span.device_id));
-  if (last.empty()) return;
-  span.time.from = left_off;
+// Books the parts of the time held in which the run has no share of the device yet.
+void fill_gaps(Database& database, const Settling& settling) {
+  auto booked = holdings_of(database, settling.run->id, settling.device_uuid);
+  std::ranges::sort(booked, {}, [](const SpanRow& span) { return span.time.from; });
+  Interval rest = settling.held;
+  for (const SpanRow& span : booked) {
+    book_vacant(database, settling, rest.within({0, span.time.from}));
+    rest.from = std::max(rest.from, span.time.to);
+  }
+  book_vacant(database, settling, rest);
+}
+
+void resume(Database& database, Settling settling) {
+  const Seconds left_off = last_watched(database, *settling.device, settling.held.to);
+  if (left_off < settling.held.from) return;
+  const auto booked = holdings_of(database, settling.run->id, settling.device_uuid);
+  const auto last = std::ranges::find(booked, left_off, [](const SpanRow& span) { return span.time.to; });
+  if (last == booked.end()) return;
+  settling.held.from = left_off;
   // Its share then, as those who held the rest may be resuming too.
-  span.share = span.granted = last.front().share;
-  fill_gaps(database, span, run);
+  settling.share = last->share;
+  fill_gaps(database, settling);
+}
+
+// After a pause, the scheduler's first answer may be an old one, which has a job running past its end.
+void stop_at_ends(std::vector<Settling>& settlings) {
+  std::map<std::pair<Id, Id>, Seconds> ends;
+  for (auto later = settlings.rbegin(); later != settlings.rend(); ++later) {
+    const std::pair holding(later->run->id, later->device_id);
+    if (later->kind == Kind::kEnded) ends.try_emplace(holding, later->held.to);
+    const auto end = ends.find(holding);
+    if (end != ends.end() && later->kind != Kind::kResumed) later->held.to = std::min(later->held.to, end->second);
+  }
 }
 
 }  // namespace
 
-void settle(Database& database, const Settlement& settlement, const RunRow& run, Id device_id) {
-  const SpanRow unwatched{.kind = SpanKind::kUnwatched,
-                          .run_id = run.id,
-                          .device_id = device_id,
-                          .grouping_id = grouping_of(database, run.run, device_id),
-                          .time = settlement.held,
-                          .share = settlement.share,
-                          .granted = settlement.share,
-                          .source = settlement.source};
-  if (settlement.kind == Settlement::Kind::kResumed) {
-    resume(database, unwatched, run);
-    return;
+void settle(Database& database, std::vector<Settling> settlings) {
+  stop_at_ends(settlings);
+  // Every run gives back before any takes, and a scheduler's record goes before a process's survival.
+  const auto resumed =
+      std::ranges::stable_partition(settlings, [](const auto& one) { return one.kind != Kind::kResumed; });
+  const std::span scheduled(settlings.begin(), resumed.begin());
+  for (const Settling& settling : scheduled) {
+    adopt_unnamed(database, *settling.run, settling.held);
+    trim(database, settling);
   }
-  adopt_unnamed(database, run, settlement.held);
-  if (settlement.kind == Settlement::Kind::kEnded) {
-    for (const SpanRow& span : spans_on(database, run.id, device_id)) {
-      if (span.source == settlement.source && span.time.to > settlement.held.to)
-        cut_span(database, span, settlement.held.to);
-    }
-  }
-  fill_gaps(database, unwatched, run);
+  for (const Settling& settling : scheduled) fill_gaps(database, settling);
+  for (const Settling& settling : resumed) resume(database, settling);
 }
 
 }  // namespace gauger::ledger

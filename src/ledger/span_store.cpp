@@ -105,6 +105,15 @@ std::vector<SpanRow> read_spans(Statement& rows) {
   return spans;
 }
 
+std::optional<SpanRow> find_span(Database& database, const SpanRow& like) {
+  static const std::string sql =
+      select_spans() + " WHERE run_id = ? AND device_id = ? AND kind = ? AND started = ? AND source = ?";
+  auto found = read_spans(database.prepare(sql).bind(like.run_id, like.device_id, static_cast<int>(like.kind),
+                                                     like.time.from, like.source));
+  if (found.empty()) return std::nullopt;
+  return std::move(found.front());
+}
+
 void save_span(Database& database, const SpanRow* stored, SpanRow span, const Buckets& buckets) {
   span.id = stored != nullptr ? stored->id : 0;
   Buckets all = buckets;
@@ -119,20 +128,29 @@ void save_span(Database& database, const SpanRow* stored, SpanRow span, const Bu
   add_to_day(database, span, span.amounts);
 }
 
-void cut_span(Database& database, const SpanRow& span, Seconds end) {
+void cut_span(Database& database, const SpanRow& span, Interval kept) {
   SpanRow rest = span;
-  rest.time = span.time.within({0, end});
-  Buckets kept;
+  rest.time = span.time.within(kept);
+  Buckets buckets;
   for (const auto& [started, amounts] : read_buckets(database, span)) {
-    if (started < end) kept[started] = part_within(amounts, time_in_bucket(span, started), rest.time);
+    const Interval time = time_in_bucket(span, started);
+    if (!time.within(kept).empty()) buckets[started] = part_within(amounts, time, kept);
   }
   delete_buckets(database, span);
   if (rest.time.empty()) {
     take_from_day(database, span);
     database.prepare("DELETE FROM spans WHERE id = ?").bind(span.id).run();
   } else {
-    save_span(database, &span, rest, kept);
+    save_span(database, &span, rest, buckets);
   }
+}
+
+void narrow_span(Database& database, const SpanRow& span, Share share) {
+  Buckets buckets = read_buckets(database, span);
+  for (auto& [started, amounts] : buckets) amounts = at_smaller_share(amounts, span.share, share);
+  SpanRow narrowed = span;
+  narrowed.share = narrowed.granted = share;
+  save_span(database, &span, narrowed, buckets);
 }
 
 std::vector<Amounts> span_within(Database& database, const SpanRow& span, std::span<const Interval> windows) {

@@ -26,12 +26,18 @@ struct SpanRow {
 const std::string& select_spans();
 std::vector<SpanRow> read_spans(Statement& rows);
 
+// The stored span with the same run, device, kind, start and source.
+std::optional<SpanRow> find_span(Database& database, const SpanRow& like);
+
 // Makes or changes a span, and writes these quarter-hours of it. Its amounts are worked out here.
 // `stored` is the row as it is now, or null.
 void save_span(Database& database, const SpanRow* stored, SpanRow span, const std::map<Seconds, Amounts>& buckets = {});
 
-// Takes away all of a span that is not before `end`.
-void cut_span(Database& database, const SpanRow& span, Seconds end);
+// Takes away all of a span that is not within `kept`.
+void cut_span(Database& database, const SpanRow& span, Interval kept);
+
+// Books a span anew at a smaller share.
+void narrow_span(Database& database, const SpanRow& span, Share share);
 
 // The part of a span within each of `windows`, which are in order.
 std::vector<Amounts> span_within(Database& database, const SpanRow& span, std::span<const Interval> windows);

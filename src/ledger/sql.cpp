@@ -56,8 +56,9 @@ std::string_view Statement::text() {
 
 void Statement::bind_one(std::string_view value) {
   const char* bytes = value.empty() ? "" : value.data();
-  if (sqlite3_bind_text64(handle_, ++bound_, bytes, value.size(), SQLITE_STATIC, SQLITE_UTF8) != SQLITE_OK)
+  if (sqlite3_bind_text64(handle_, ++bound_, bytes, value.size(), SQLITE_STATIC, SQLITE_UTF8) != SQLITE_OK) {
     database_.fail();
+  }
 }
 
 void Statement::bind_one(Int128 value) {
@@ -68,8 +69,9 @@ void Statement::bind_one(Int128 value) {
 
 void Statement::bind_one(const std::optional<std::int64_t>& value) {
   ++bound_;
-  if ((value ? sqlite3_bind_int64(handle_, bound_, *value) : sqlite3_bind_null(handle_, bound_)) != SQLITE_OK)
+  if ((value ? sqlite3_bind_int64(handle_, bound_, *value) : sqlite3_bind_null(handle_, bound_)) != SQLITE_OK) {
     database_.fail();
+  }
 }
 
 void Database::Closer::operator()(sqlite3* connection) const { sqlite3_close(connection); }
@@ -98,8 +100,9 @@ Statement Database::prepare(const std::string& sql) {
   if (!statement) {
     sqlite3_stmt* handle = nullptr;
     if (sqlite3_prepare_v3(connection_.get(), sql.c_str(), -1, SQLITE_PREPARE_PERSISTENT, &handle, nullptr) !=
-        SQLITE_OK)
+        SQLITE_OK) {
       fail();
+    }
     statement.reset(handle);
   }
   return {*this, statement.get()};

@@ -22,7 +22,7 @@ void itemise(ReportRow& row, const Item& item) {
     for (const Field field : kRunFields) value_of(row.item->run, field) = item[field];
   }
   auto& [run, held, sources] = *row.item;
-  held = {std::min(held.from, item.time.from), std::max(held.to, item.time.to)};
+  held = spanning(held, item.time);
   const auto place = std::ranges::lower_bound(sources, item.source);
   if (place == sources.end() || *place != item.source) sources.emplace(place, item.source);
 }
@@ -63,8 +63,9 @@ void Tally::finish(Report& report) {
 }
 
 bool Tally::is_wanted(const Item& item) {
-  if (!query_.job.empty() && item[Field::kJob] != query_.job && !is_part_of(item[Field::kJobAlias], query_.job))
+  if (!query_.job.empty() && item[Field::kJob] != query_.job && !is_part_of(item[Field::kJobAlias], query_.job)) {
     return false;
+  }
   return std::ranges::all_of(query_.where, [&](const Filter& filter) { return matches(filter, item); });
 }
 
@@ -88,12 +89,14 @@ Bill Tally::bill_of(const Item& item) {
   // The same prices have begun wherever this count is the same.
   key_ =
       std::to_string(std::ranges::count_if(prices, [&](const Price& price) { return price.from <= item.time.from; }));
-  for (const Field field : {Field::kModel, Field::kPartition, Field::kQos})
+  for (const Field field : {Field::kModel, Field::kPartition, Field::kQos}) {
     key_.append(1, kBetweenParts).append(item[field]);
+  }
   const auto [price, is_new] = prices_.try_emplace(key_);
-  if (is_new)
+  if (is_new) {
     price->second =
         query_.prices.per_hour(item[Field::kModel], item[Field::kPartition], item[Field::kQos], item.time.from);
+  }
   if (price->second) {
     bill.priced = item.amounts.allocated;
     bill.charge = item.amounts.allocated * *price->second;

@@ -43,4 +43,26 @@ Amounts part_within(const Amounts& amounts, Interval time, Interval window) {
   return part;
 }
 
+Amounts with_use(Amounts amounts, const Use& use) {
+  amounts.used = std::min(use.busy, use.measured);
+  amounts.burst = use.busy - amounts.used;
+  amounts.estimated = prorate(use.estimated, amounts.used, use.busy);
+  amounts.no_process = std::min(use.without_process, use.measured - amounts.used);
+  amounts.underused = use.measured - amounts.used - amounts.no_process;
+  return amounts;
+}
+
+Amounts at_smaller_share(const Amounts& amounts, Share share, Share smaller) {
+  Amounts narrowed = amounts;
+  for (const auto member :
+       {&Amounts::allocated, &Amounts::metered, &Amounts::throttled, &Amounts::energy_millijoules}) {
+    narrowed.*member = prorate(amounts.*member, smaller, share);
+  }
+  const DeviceTime busy = amounts.used + amounts.burst;
+  return with_use(narrowed, {.measured = prorate(amounts.measured(), smaller, share),
+                             .without_process = prorate(amounts.no_process, smaller, share),
+                             .busy = busy,
+                             .estimated = prorate(amounts.estimated, busy, amounts.used)});
+}
+
 }  // namespace gauger

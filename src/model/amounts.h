@@ -61,4 +61,20 @@ inline constexpr std::array<AmountColumn, 9> kAmountColumns{{{"allocated", &Amou
 // `allocated`, none is negative, and adjacent windows add up to the whole exactly.
 Amounts part_within(const Amounts& amounts, Interval time, Interval window);
 
+// What a holder did in one bucket, before its use is weighed against its share.
+struct Use {
+  // The part of the time held that had a reading, and of that, the part without a process.
+  DeviceTime measured = 0;
+  DeviceTime without_process = 0;
+  // Utilisation times time, and the part of it that was judged from memory.
+  DeviceTime busy = 0;
+  DeviceTime estimated = 0;
+};
+
+// `amounts` with the columns of use set from `use`. Use counts up to the time measured, and the rest is burst.
+Amounts with_use(Amounts amounts, const Use& use);
+
+// What a bucket that was booked at `share` would have been at `smaller`.
+Amounts at_smaller_share(const Amounts& amounts, Share share, Share smaller);
+
 }  // namespace gauger

@@ -11,8 +11,10 @@ namespace {
 
 constexpr std::array<std::string_view, 7> kMakers{"nvidia", "tesla", "quadro", "geforce", "ascend", "huawei", "amd"};
 
+bool is_digit(unsigned char c) { return c >= '0' && c <= '9'; }
+
 // A letter or a digit, in any script.
-bool is_in_word(unsigned char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c >= 0x80; }
+bool is_in_word(unsigned char c) { return (c >= 'a' && c <= 'z') || is_digit(c) || c >= 0x80; }
 
 std::vector<std::string> words_of(std::string_view name) {
   std::vector<std::string> words(1);
@@ -24,9 +26,17 @@ std::vector<std::string> words_of(std::string_view name) {
   return words;
 }
 
-// `word` is one of `words`, or some neighbours written as one (`rtx3090`), or a size without its unit (`80`).
+// `910b` is the series of `910b3`.
+bool is_series_of(std::string_view series, std::string_view word) {
+  return is_digit(series.front()) && !is_digit(series.back()) && word.starts_with(series) &&
+         std::ranges::all_of(word.substr(series.size()), is_digit);
+}
+
+// `word` is one of `words` or its series, some neighbours written as one (`rtx3090`), or a size without its unit
+// (`80`).
 bool is_among(const std::string& word, std::span<const std::string> words) {
   for (std::size_t first = 0; first < words.size(); ++first) {
+    if (is_series_of(word, words[first])) return true;
     std::string joined;
     for (const std::string& next : words.subspan(first)) {
       joined += next;
@@ -37,6 +47,15 @@ bool is_among(const std::string& word, std::span<const std::string> words) {
 }
 
 }  // namespace
+
+std::size_t detail_of(std::string_view model) {
+  std::size_t detail = 0;
+  for (const std::string& word : words_of(model)) {
+    if (std::ranges::count(kMakers, word) > 0) continue;
+    detail += word.ends_with("gb") ? word.size() - 2 : word.size();
+  }
+  return detail;
+}
 
 bool is_alias_of(std::string_view alias, std::string_view name) {
   if (alias == name) return true;

@@ -9,4 +9,7 @@ namespace gauger {
 // and `a10` is not. A site's own names stay apart: `a100` is not `a100_80`.
 bool is_alias_of(std::string_view alias, std::string_view name);
 
+// How much a name says of a model: the same for `a100_80` and `NVIDIA A100 80GB`, and less for `a100`.
+std::size_t detail_of(std::string_view model);
+
 }  // namespace gauger

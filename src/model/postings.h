@@ -45,7 +45,7 @@ struct Span {
   std::map<Seconds, Amounts> buckets;
 };
 
-// Time in which a run held a device, whether or not the agent saw it. The ledger books what it lacks as unwatched.
+// Time in which a run held a device, whether or not the agent saw it. The ledger books what it lacks as unmeasured.
 struct Settlement {
   enum class Kind {
     // The scheduler says that it has held the device since `held.from`.

@@ -28,7 +28,7 @@ std::optional<Money> PriceList::per_hour(std::string_view model, std::string_vie
     if (!price.partition.empty() && price.partition != partition) continue;
     const Fit fit = fit_of(price, model);
     if (fit == Fit::kNone) continue;
-    const Rank rank{!price.qos.empty(), !price.partition.empty(), fit, fit == Fit::kAlias ? price.model.size() : 0};
+    const Rank rank{!price.qos.empty(), !price.partition.empty(), fit, fit == Fit::kAlias ? detail_of(price.model) : 0};
     if (best != nullptr && rank < best_rank) continue;
     const bool tied = best != nullptr && rank == best_rank;
     // Slurm's `a100` cannot choose between the prices of a 40 GB and an 80 GB one.

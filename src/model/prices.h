@@ -26,7 +26,7 @@ struct PriceList {
   std::vector<Price> prices;
 
   // Of the prices that have begun and apply, the most specific: a QOS counts before a partition, a partition before
-  // a model, and a longer model name before a shorter. Among equals, the one that began last.
+  // a model, and a more detailed model name before a plainer. Among equals, the one that began last.
   std::optional<Money> per_hour(std::string_view model, std::string_view partition, std::string_view qos,
                                 Seconds time) const;
 };

@@ -46,6 +46,11 @@ struct Run {
 // A requeued job keeps its id and gets a new submit time, so each attempt has its own key.
 std::string slurm_run_key(std::string_view cluster, std::string_view raw_job_id, Seconds submitted);
 
+// Whether two names are the same, or either is unknown.
+inline bool may_be_equal(std::string_view one, std::string_view other) {
+  return one.empty() || other.empty() || one == other;
+}
+
 // Gives `run` every name that it lacks and `other` has.
 void fill_unknown(Run& run, const Run& other);
 
