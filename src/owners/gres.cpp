@@ -68,7 +68,10 @@ std::int64_t parse_gres_count(std::string_view text) {
 std::vector<Gres> parse_gres(std::string_view list) {
   std::vector<Gres> resources;
   while (!list.empty()) {
-    const auto item = take_item(list);
+    std::string item(take_item(list));
+    // sinfo gives shards and MPS that have no type this one.
+    constexpr std::string_view kNoType = ":(null)";
+    if (const auto at = item.find(kNoType); at != std::string::npos) item.erase(at, kNoType.size());
     // NAME[:TYPE][:no_consume][:COUNT], then notes in parentheses.
     const auto parts = split(item, '(');
     auto words = split(parts.front(), ':');

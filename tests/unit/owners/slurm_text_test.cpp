@@ -21,6 +21,7 @@ TEST(Gres, ReadsEverySpelling) {
   EXPECT_EQ(parse_gres("gpu:a100_3g.20gb:4(S:0,1),mps:1K"), (List{{"gpu", "a100_3g.20gb", 4}, {"mps", "", 1024}}));
   EXPECT_EQ(parse_gres("gpu(IDX:1-2),npu(CNT:2)"), (List{{"gpu", "", 2, {1, 2}}, {"npu", "", 2}}));
   EXPECT_EQ(parse_gres("shard:3(0/4,1/4,2/8)"), (List{{"shard", "", 3, {}, {{1, 1, 4}, {2, 2, 8}}}}));
+  EXPECT_EQ(parse_gres("gpu:0,shard:(null):2(IDX:0-1),mps:(null):0(IDX:N/A)"), (List{{"shard", "", 2, {0, 1}}}));
   EXPECT_EQ(parse_gres("(null)"), List{});
   for (const auto* bad : {"gpu:x", "gpu:1(IDX:3-1)", "gpu:1(IDX:0-2147483647)", "gpu:2(IDX:0...)", "shard:1(a/4)"}) {
     EXPECT_THROW(parse_gres(bad), Error) << bad;
