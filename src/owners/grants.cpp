@@ -60,19 +60,25 @@ class Granter {
     return *slot.device;
   }
 
+  // Otherwise the controller keeps no record of each file, and ignores the counts that gres.conf gives them.
+  bool gpus_are_told_apart() const {
+    const auto is_described = [](const GresConf::Line& line) { return !line.type.empty() || line.has_cores; };
+    return layout_.conf.autodetect != "off" || std::ranges::any_of(layout_.conf.lines, is_described);
+  }
+
   // A line's count is spread over its files, or else the node's over all GPUs.
   std::int64_t parts_of(const DeviceInfo& device, const std::string& name, std::int64_t gpus) const {
     std::int64_t total = 0;
     for (const Gres& gres : layout_.configured) total += gres.name == name ? gres.count : 0;
     for (const GresConf::Line& line : layout_.conf.lines) {
       const auto is_it = [&](const auto& files) { return device_behind(files, layout_, devices_) == &device; };
-      if (line.name != name || std::ranges::none_of(line.devices, is_it)) continue;
+      if (line.name != name || !gpus_are_told_apart() || std::ranges::none_of(line.devices, is_it)) continue;
       total = line.count;
       gpus = std::ssize(line.devices);
     }
     if (total % gpus == 0) return total / gpus;
     throw Error("the " + name + " count of " + std::to_string(total) + " does not divide among " +
-                count_of(gpus, "GPU") + "; give each its own Count and File in gres.conf");
+                count_of(gpus, "GPU") + "; give each a Type, and its own Count and File, in gres.conf");
   }
 
   Share share_of(const DeviceInfo& device) const {

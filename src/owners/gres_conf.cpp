@@ -104,6 +104,7 @@ class Reader {
     if (auto files = expand_hostlist(settings["multiplefiles"]); !files.empty())
       line.devices.push_back(std::move(files));
     line.count = settings["count"].empty() ? std::ssize(line.devices) : parse_gres_count(settings["count"]);
+    line.has_cores = !settings["cores"].empty() || !settings["cpus"].empty();
     conf_.lines.push_back(std::move(line));
   }
 

@@ -16,6 +16,7 @@ struct GresConf {
     // For each device, its files. Only a MIG instance has several.
     std::vector<std::vector<std::string>> devices;
     std::int64_t count = 0;
+    bool has_cores = false;
   };
 
   std::string autodetect = "off";

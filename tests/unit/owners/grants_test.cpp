@@ -115,11 +115,17 @@ TEST_F(GrantsTest, AShardIsItsPartOfItsGpu) {
   EXPECT_THAT(granted("shard:5(IDX:0-1)"), HasSubstr("does not say which"));
   configure("gpu:4,shard:10", "Name=gpu File=/dev/nvidia[2-5]");
   EXPECT_THAT(granted("shard:1(IDX:0)"), HasSubstr("does not divide"));
-  configure(
-      "gpu:4,mps:500",
-      "Name=gpu File=/dev/nvidia[2-5]\nName=mps Count=400 File=/dev/nvidia[4-5]\nName=mps Count=100 File=/dev/nvidia2");
-  EXPECT_EQ(granted("mps:50(IDX:3)"), "C*0.25");
-  EXPECT_EQ(granted("mps:50(IDX:0)"), "B*0.5");
+}
+
+TEST_F(GrantsTest, CountsOfSingleFilesHoldOnlyForGpusWithATypeOrCores) {
+  const std::string parts = "\nName=mps Count=400 File=/dev/nvidia[4-5]\nName=mps Count=100 File=/dev/nvidia2";
+  for (const std::string described : {"Type=a100", "Cores=0-7"}) {
+    configure("gpu:4,mps:500", "Name=gpu File=/dev/nvidia[2-5] " + described + parts);
+    EXPECT_EQ(granted("mps:50(IDX:3)"), "C*0.25");
+    EXPECT_EQ(granted("mps:50(IDX:0)"), "B*0.5");
+  }
+  configure("gpu:4,mps:500", "Name=gpu File=/dev/nvidia[2-5]" + parts);
+  EXPECT_EQ(granted("mps:50(IDX:3)"), "C*0.4");
 }
 
 TEST_F(GrantsTest, FindsMigInstancesByTheirFiles) {
