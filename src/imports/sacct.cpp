@@ -68,6 +68,8 @@ class SacctReader final : public RowReader {
     run.finished =
         (at.times.end ? times.end.has_value() : times.duration && !run.state.empty()) && !is_under_way(run.state);
     note_doubts(times, claim);
+    // A resized job gets a new record, submitted at that moment, to which Slurm 22.05 gives the first one's start.
+    if (run.submitted > claim.held.from && run.submitted <= claim.held.to) claim.held.from = *run.submitted;
     timeline_.emit(row, times, std::move(claim));
   }
 

@@ -35,6 +35,14 @@ TEST(Sacct, MakesAClaimOfAJobAndNoneOfItsSteps) {
   EXPECT_THAT(imported.summary.warnings, IsEmpty());
 }
 
+TEST(Sacct, StartsTheSecondRecordOfAResizedJobAtTheResize) {
+  const auto imported = from_sacct(
+      "JobID|State|Submit|Start|End|Elapsed|AllocTRES\n"
+      "20|COMPLETED|1769819400|1769817600|1769821200|01:00:00|gres/gpu=1\n");
+  EXPECT_EQ(imported.claim().held, (Interval{kMidnight + 1800, kMidnight + 3600}));
+  EXPECT_THAT(imported.summary.warnings, IsEmpty());
+}
+
 TEST(Sacct, ReadsDumpsHoweverTheyWereMade) {
   const Claim expected =
       from_sacct("JobID|User|State|Start|End|AllocTRES\n7|user1|FAILED|1769817600|1769821200|cpu=1,gres/gpu=2\n")
