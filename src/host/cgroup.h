@@ -17,6 +17,7 @@ struct Placement {
   // Of a rootless container: whose slice it is in.
   std::optional<unsigned> rootless_uid;
 
+  bool is_host() const { return pod_uid.empty() && container_id.empty() && slurm_job.empty(); }
   bool operator==(const Placement&) const = default;
 };
 

@@ -24,9 +24,6 @@ bool is_helper_name(std::string_view name) {
 }
 
 bool is_helper_path(std::string_view path) {
-  // A program that was upgraded while it ran.
-  constexpr std::string_view kReplaced = " (deleted)";
-  if (path.ends_with(kReplaced)) path.remove_suffix(kReplaced.size());
   return path.starts_with("/usr/") && std::ranges::count(kHelpers, path.substr(path.rfind('/') + 1)) > 0;
 }
 

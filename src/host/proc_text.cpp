@@ -24,6 +24,7 @@ std::optional<Stat> parse_stat(std::string_view text) {
   return Stat{.name = std::string(text.substr(open + 1, close - open - 1)),
               .zombie = fields[0] == "Z" || fields[0] == "X",
               .kernel_thread = (*flags & kKernelThreadFlag) != 0,
+              .parent = static_cast<int>(number(4).value_or(0)),
               .threads = *threads,
               .start_ticks = *start_ticks,
               .stack_address = number(28).value_or(0)};

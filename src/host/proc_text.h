@@ -13,6 +13,8 @@ struct Stat {
   // Its first thread has exited. Others may still run.
   bool zombie = false;
   bool kernel_thread = false;
+  // 0 if it has none that can be seen.
+  int parent = 0;
   std::uint64_t threads = 0;
   std::uint64_t start_ticks = 0;
   // An exec changes it. It is 0 for a reader who may not trace the process.

@@ -80,16 +80,18 @@ class Processes final : public ProcessTable {
 
   bool read_anew(int pid, const Stat& stat, Known& known) {
     const ProcessFolder process(root_, std::to_string(pid));
-    const Placement place = process.placement(stat, own_container_);
+    const bool same_process = known.identity.start_ticks == stat.start_ticks && known.identity.started != Instant{};
+    Placement place = process.placement(stat, own_container_);
+    if (place.is_host()) place.slurm_job = job_by_ancestry(root_, stat);
+    // An orphan stays its job's.
+    if (place.is_host() && same_process) place.slurm_job = known.identity.slurm_job;
     const auto uid = process.real_uid();
-    const bool on_host = place.slurm_job.empty() && place.pod_uid.empty() && place.container_id.empty();
-    const bool helper =
-        uid && on_host && is_helper_name(stat.name) && (*uid < kFirstOrdinaryUid || process.runs_installed_helper());
+    const bool helper = uid && place.is_host() && is_helper_name(stat.name) &&
+                        (*uid < kFirstOrdinaryUid || process.runs_installed_helper());
     // Read last, so it shows that all of the above is of the process that was asked for, and from its lifetime.
     const auto after = process.stat();
     if (!uid || !after || after->ended() || after->start_ticks != stat.start_ticks) return false;
 
-    const bool same_process = known.identity.start_ticks == stat.start_ticks && known.identity.started != Instant{};
     known.identity = {.name = stat.name,
                       .start_ticks = stat.start_ticks,
                       .started = same_process ? known.identity.started : time_of_start(stat.start_ticks),

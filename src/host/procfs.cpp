@@ -13,6 +13,8 @@ namespace fs = std::filesystem;
 
 // `status` lists up to 65,536 groups.
 constexpr std::size_t kLongestFile = 1 << 20;
+constexpr int kMostAncestors = 64;
+constexpr std::string_view kStepDaemon = "slurmstepd";
 
 std::string link_target(const fs::path& link) {
   std::error_code ignored;
@@ -46,15 +48,26 @@ std::string ProcessFolder::step_daemon_job() const {
   return std::string(parse_step_daemon_title(read("cmdline").value_or("")));
 }
 
+std::string ProcessFolder::program() const {
+  // One that was upgraded while it ran.
+  constexpr std::string_view kReplaced = " (deleted)";
+  const std::string path = link_target(path_ / "exe");
+  return path.ends_with(kReplaced) ? path.substr(0, path.size() - kReplaced.size()) : path;
+}
+
+bool ProcessFolder::is_roots_step_daemon() const {
+  return fs::path(program()).filename() == kStepDaemon && real_uid() == 0U;
+}
+
 bool ProcessFolder::runs_installed_helper() const {
-  const std::string program = link_target(path_ / "exe");
+  const std::string path = program();
   struct ::stat running{};
-  if (!is_helper_path(program) || ::fstatat(folder_.get(), "exe", &running, 0) != 0) return false;
+  if (!is_helper_path(path) || ::fstatat(folder_.get(), "exe", &running, 0) != 0) return false;
   if (running.st_uid != 0 || (running.st_mode & (S_IWGRP | S_IWOTH)) != 0) return false;
   // In a mount namespace of its own a tenant can give any file that path, so look it up as the host does.
   std::error_code ignored;
   const fs::path host_root = path_.parent_path() / "1" / "root";
-  const std::string installed = (fs::exists(host_root, ignored) ? host_root.string() : "") + program;
+  const std::string installed = (fs::exists(host_root, ignored) ? host_root.string() : "") + path;
   return running.st_nlink == 0 || fs::equivalent(installed, path_ / "exe", ignored);
 }
 
@@ -73,6 +86,18 @@ bool shows_host_pids(const fs::path& proc_root) {
   return link_target(proc_root / "self" / "ns" / "pid") == "pid:[4026531836]";
 }
 
+std::string job_by_ancestry(const fs::path& proc_root, Stat stat) {
+  for (int generation = 0; generation < kMostAncestors && stat.parent > 1; ++generation) {
+    const ProcessFolder parent(proc_root, std::to_string(stat.parent));
+    auto next = parent.stat();
+    // A younger one has only been given the parent's number.
+    if (!next || next->start_ticks > stat.start_ticks) break;
+    if (next->name == kStepDaemon && parent.is_roots_step_daemon()) return parent.step_daemon_job();
+    stat = *std::move(next);
+  }
+  return {};
+}
+
 std::map<std::string, std::string> jobs_by_sluid(const fs::path& proc_root) {
   const std::string container = own_container(proc_root);
   std::map<std::string, std::string> jobs;
@@ -80,7 +105,7 @@ std::map<std::string, std::string> jobs_by_sluid(const fs::path& proc_root) {
     if (!parse_number<int>(pid)) continue;
     const ProcessFolder process(proc_root, pid);
     const auto stat = process.stat();
-    if (!stat || stat->name != "slurmstepd" || process.real_uid() != 0U) continue;
+    if (!stat || stat->name != kStepDaemon || process.real_uid() != 0U) continue;
     const Placement place = process.placement(*stat, container);
     if (!place.step_daemon || !is_sluid(place.slurm_job)) continue;
     if (auto job = process.step_daemon_job(); !job.empty()) jobs.emplace(place.slurm_job, std::move(job));

@@ -13,7 +13,7 @@ constexpr std::string_view kAfterName =
 
 TEST(Stat, SurvivesAnyName) {
   for (const std::string name : {"python", "", "a b", ") Z 1 2 3 (", "((", "x\n) S 0\n", "\xff\x1b"}) {
-    const Stat expected{.name = name, .threads = 3, .start_ticks = 812345, .stack_address = 140737};
+    const Stat expected{.name = name, .parent = 6880, .threads = 3, .start_ticks = 812345, .stack_address = 140737};
     EXPECT_EQ(parse_stat(("6887 (" + name).append(kAfterName)), expected) << name;
   }
 }
@@ -47,7 +47,7 @@ TEST(Helpers, AreKnownByNameAndByPath) {
     EXPECT_TRUE(is_helper_name(name)) << name;
   }
   for (const auto* name : {"", "python", "Xorg2", "nvidia"}) EXPECT_FALSE(is_helper_name(name)) << name;
-  for (const auto* path : {"/usr/lib/xorg/Xorg", "/usr/bin/gnome-shell (deleted)"}) {
+  for (const auto* path : {"/usr/lib/xorg/Xorg", "/usr/bin/gnome-shell"}) {
     EXPECT_TRUE(is_helper_path(path)) << path;
   }
   for (const auto* path : {"", "/home/user1/usr/Xorg", "/usr/bin/python3"}) EXPECT_FALSE(is_helper_path(path)) << path;

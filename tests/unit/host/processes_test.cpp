@@ -17,6 +17,7 @@ struct Fake {
   std::string name = "python";
   unsigned uid = kNameless;
   std::string cgroup = "/";
+  int parent = 1;
   int start_ticks = 500;
   int stack = 1;
   char state = 'S';
@@ -39,9 +40,10 @@ struct ProcessesTest : testing::Test {
   void put(int pid, const Fake& fake) const {
     using std::to_string;
     const fs::path folder = to_string(pid);
-    proc.write(folder / "stat", to_string(pid) + " (" + fake.name + ") " + fake.state + " 1 1 1 0 -1 " +
-                                    to_string(fake.flags) + " 0 0 0 0 0 0 0 0 20 0 " + to_string(fake.threads) + " 0 " +
-                                    to_string(fake.start_ticks) + " 0 0 0 1 1 " + to_string(fake.stack) + " 0\n");
+    proc.write(folder / "stat", to_string(pid) + " (" + fake.name + ") " + fake.state + " " + to_string(fake.parent) +
+                                    " 1 1 0 -1 " + to_string(fake.flags) + " 0 0 0 0 0 0 0 0 20 0 " +
+                                    to_string(fake.threads) + " 0 " + to_string(fake.start_ticks) + " 0 0 0 1 1 " +
+                                    to_string(fake.stack) + " 0\n");
     proc.write(folder / "status", "Name:\tx\nUid:\t" + to_string(fake.uid) + "\t0\t0\t0\n");
     proc.write(folder / "cgroup", "0::" + fake.cgroup + "\n");
     proc.write(folder / "cmdline", fake.title);
@@ -123,6 +125,26 @@ TEST_F(ProcessesTest, ResolvesASluidThroughRootsStepDaemonAlone) {
   EXPECT_EQ(look(10).slurm_job, "");
   put(13, {.name = "slurmstepd", .uid = 0, .cgroup = step + "/slurm", .title = "slurmstepd: [42.0]"});
   EXPECT_EQ(look(10).slurm_job, "42");
+}
+
+TEST_F(ProcessesTest, WithoutJobCgroupsGoesByDescentFromRootsStepDaemon) {
+  const auto job_under = [&](const Fake& ancestor, const char* program) {
+    put(10, ancestor);
+    fs::remove(proc.path() / "10/exe");
+    fs::create_symlink(program, proc.path() / "10/exe");
+    put(11, {.parent = 10});
+    put(12, {.parent = 11});
+    reopen();
+    return look(12).slurm_job;
+  };
+  const std::string title = "slurmstepd: [42.batch]";
+  EXPECT_EQ(job_under({.name = "slurmstepd", .title = title}, "/home/user1/slurmstepd"), "");
+  EXPECT_EQ(job_under({.name = "slurmstepd", .uid = 0, .title = title}, "/usr/bin/sudo"), "");
+  EXPECT_EQ(job_under({.name = "slurmstepd", .uid = 0, .start_ticks = 900, .title = title}, "/sbin/slurmstepd"), "");
+  EXPECT_EQ(job_under({.name = "slurmstepd", .uid = 0, .title = title}, "/sbin/slurmstepd (deleted)"), "42");
+  put(12, {});
+  grow_old(12);
+  EXPECT_EQ(look(12).slurm_job, "42");
 }
 
 TEST_F(ProcessesTest, ANameAloneMakesNoHelper) {
