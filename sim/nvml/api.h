@@ -12,6 +12,7 @@ enum Return : int {
   kNotFound = 6,
   kInsufficientSize = 7,
   kDriverNotLoaded = 9,
+  kTimeout = 10,
   kGpuIsLost = 15,
   kResetRequired = 16,
   kLibRmVersionMismatch = 18,
@@ -24,10 +25,12 @@ inline constexpr unsigned long long kReasonGpuIdle = 0x1;
 inline constexpr unsigned long long kReasonSwThermalSlowdown = 0x20;
 inline constexpr unsigned kMetricGraphicsUtil = 1;
 inline constexpr unsigned kMetricSmUtil = 2;
-inline constexpr unsigned kMetricMax = 333;
+inline constexpr unsigned kMetricMax = 477;
+inline constexpr unsigned long long kEventXid = 0x8;
 
 struct Handle;
 struct Counters;
+struct EventSet;
 
 struct PciInfo {
   char busIdLegacy[16];
@@ -117,6 +120,14 @@ struct GpmMetricsGet {
   GpmMetric metrics[kMetricMax];
 };
 
+struct EventData {
+  const Handle* device;
+  unsigned long long eventType;
+  unsigned long long eventData;
+  unsigned gpuInstanceId;
+  unsigned computeInstanceId;
+};
+
 Return nvmlInit_v2();
 Return nvmlInitWithFlags(unsigned flags);
 Return nvmlShutdown();
@@ -170,5 +181,11 @@ Return nvmlGpmSampleAlloc(Counters** sample);
 Return nvmlGpmSampleFree(Counters* sample);
 Return nvmlGpmMigSampleGet(const Handle* handle, unsigned instance, Counters* sample);
 Return nvmlGpmMetricsGet(GpmMetricsGet* request);
+
+Return nvmlDeviceGetSupportedEventTypes(const Handle* handle, unsigned long long* types);
+Return nvmlEventSetCreate(EventSet** set);
+Return nvmlEventSetFree(EventSet* set);
+Return nvmlDeviceRegisterEvents(const Handle* handle, unsigned long long types, EventSet* set);
+Return nvmlEventSetWait_v2(EventSet* set, EventData* data, unsigned timeout_ms);
 
 }  // namespace gauger::sim::nvml

@@ -5,6 +5,8 @@
 
 namespace gauger::sim::nvml {
 
+inline constexpr unsigned kNoInstance = 0xFFFFFFFF;
+
 // It works only while what it names exists.
 struct Handle {
   std::string device_uuid;
@@ -28,6 +30,10 @@ Return admit(const Call& call);
 Return admit(Call& call, const Handle* handle, Takes takes);
 
 inline bool in_mig_mode(const Call& call) { return !call.scene.slices(*call.device).empty(); }
+// The memory and processes of a GPU in MIG mode, as a whole, take privileges.
+inline bool lacks_privileges(const Call& call) {
+  return !call.slice && in_mig_mode(call) && call.suffers(Fault::Kind::kUnprivileged);
+}
 // Slices that share a GPU instance are numbered from 0.
 unsigned compute_instance_of(const Scene& scene, const Device& device, const Slice& slice);
 

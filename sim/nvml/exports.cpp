@@ -49,3 +49,8 @@ GAUGER_EXPORT(nvml, nvmlGpmSampleAlloc);
 GAUGER_EXPORT(nvml, nvmlGpmSampleFree);
 GAUGER_EXPORT(nvml, nvmlGpmMigSampleGet);
 GAUGER_EXPORT(nvml, nvmlGpmMetricsGet);
+GAUGER_EXPORT(nvml, nvmlDeviceGetSupportedEventTypes);
+GAUGER_EXPORT(nvml, nvmlEventSetCreate);
+GAUGER_EXPORT(nvml, nvmlEventSetFree);
+GAUGER_EXPORT(nvml, nvmlDeviceRegisterEvents);
+GAUGER_EXPORT(nvml, nvmlEventSetWait_v2);

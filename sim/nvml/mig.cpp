@@ -20,8 +20,8 @@ constexpr unsigned kMultiprocessorsPerUnit = 14;
 double load_of_instance(const Scene& scene, const Device& device, unsigned instance) {
   double load = 0;
   for (const Slice* slice : scene.slices(device)) {
-    if (std::cmp_equal(slice->instance, instance))
-      load += scene.load(device, slice) * slice->units / slice->instance_units;
+    if (std::cmp_not_equal(slice->instance, instance)) continue;
+    load += scene.load(device, slice) * slice->units / slice->instance_units;
   }
   return load;
 }

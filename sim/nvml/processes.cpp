@@ -7,8 +7,6 @@ namespace {
 
 using Kind = Fault::Kind;
 
-constexpr unsigned kNoInstance = 0xFFFFFFFF;
-
 // Each layout is the start of this one, which early R535 drivers wrote whole.
 struct LongestInfo {
   ProcessInfoV2 info;
@@ -31,6 +29,7 @@ LongestInfo info_of(const Call& call, const Life& life) {
 template <class Info>
 Return list(const char* function, ProcessList which, const Handle* handle, unsigned* count, Info* infos) {
   return answer(function, handle, Takes::kEither, count, [&](const Call& call) {
+    if (lacks_privileges(call)) return kNoPermission;
     auto lives = call.scene.lives(*call.device, call.slice);
     std::erase_if(lives, [&](const Life& life) { return (life.process->lists & which) == 0; });
     const auto length = static_cast<unsigned>(lives.size());

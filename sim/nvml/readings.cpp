@@ -17,6 +17,7 @@ Return sense(const char* function, const Handle* handle, Output* output, Value v
 
 Return measure_memory(const Call& call, MemoryV2& memory) {
   const Device& device = *call.device;
+  if (lacks_privileges(call)) return kNoPermission;
   if (device.unified && !call.suffers(Kind::kHostMemory)) return kNotSupported;
   memory.total = call.slice ? call.slice->memory_bytes : device.memory_bytes;
   memory.reserved = call.slice ? 0 : device.reserved_bytes;

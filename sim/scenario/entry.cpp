@@ -43,7 +43,14 @@ struct Entry::Source {
 
 Entry Entry::load(const std::string& file) {
   try {
-    return Source{file, "", 1, {}}.child("the scenario", YAML::Load(read_file(file, kLongestFile)));
+    const Source top{file, "", 1, {}};
+    Entry root = top.child("the scenario", YAML::Node{});
+    for (const auto& document : YAML::LoadAll(read_file(file, kLongestFile))) {
+      const Entry next = top.child("the scenario", document);
+      if (root && next) next.refuse("must be one YAML document; remove the --- above this line");
+      if (next) root = next;
+    }
+    return root;
   } catch (const YAML::Exception& error) {
     throw Error(file + ":" + std::to_string(error.mark.line + 1) + ": this is not YAML: " + error.msg);
   }

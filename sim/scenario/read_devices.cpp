@@ -1,3 +1,5 @@
+#include <random>
+
 #include "base/text.h"
 #include "sim/scenario/sections.h"
 
@@ -11,8 +13,10 @@ constexpr std::uint64_t kGibibyte = 1024 * kMebibyte;
 
 // `pattern` with a hexadecimal digit, which depends on `seed` alone, for each `x`.
 std::string made_up_id(std::string pattern, const std::string& seed) {
-  for (std::size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] == 'x') pattern[i] = "0123456789abcdef"[digest_of(std::to_string(i) + seed) >> 16 & 15];
+  std::seed_seq seeds(seed.begin(), seed.end());
+  std::mt19937 random(seeds);
+  for (char& digit : pattern) {
+    if (digit == 'x') digit = "0123456789abcdef"[random() % 16];
   }
   return pattern;
 }
@@ -70,6 +74,15 @@ Slice read_slice(const Entry& entry, const Device& device, const std::string& no
   return slice;
 }
 
+// Slices that follow one another may each fill the device, so the sum is taken when each first appears.
+bool is_overfull(const Device& device) {
+  return std::ranges::any_of(device.slices, [&](const Slice& newcomer) {
+    int units = 0;
+    for (const Slice& slice : device.slices) units += slice.window.at(newcomer.window.from) ? slice.units : 0;
+    return units > device.units;
+  });
+}
+
 Device read_device(const Entry& entry, const Scenario& scenario) {
   entry.allow({"name",   "vendor",      "model",   "uuid",   "minor",      "bus",        "card",         "units",
                "memory", "reserved",    "unified", "gpm",    "idle_watts", "busy_watts", "idle_celsius", "busy_celsius",
@@ -113,8 +126,7 @@ Device read_device(const Entry& entry, const Scenario& scenario) {
 void Places::add(const Entry& source, const std::string& name, Place place) {
   if (name.empty()) return;
   const Place& first = places_.emplace(name, place).first->second;
-  if (first.device != place.device || first.slice != place.slice)
-    source.refuse("repeats the name or UUID " + quote(name));
+  if (first != place) source.refuse("repeats the name or UUID " + quote(name));
 }
 
 Place Places::find(const Entry& name) const {
@@ -133,6 +145,7 @@ Places read_devices(const Entry& list, Scenario& scenario) {
       place.slice = device.slices.size();
       const Slice& slice = device.slices.emplace_back(read_slice(part, device, scenario.node));
       for (const auto& name : {slice.name, slice.uuid}) places.add(part, name, place);
+      if (is_overfull(device)) part.refuse("does not fit beside the others in " + count_of(device.units, "unit"));
     }
     scenario.devices.push_back(std::move(device));
   }

@@ -58,6 +58,8 @@ struct Device {
 struct Place {
   std::size_t device = 0;
   std::optional<std::size_t> slice;
+
+  bool operator==(const Place&) const = default;
 };
 
 enum ProcessList : unsigned { kComputeList = 1, kGraphicsList = 2, kMpsList = 4 };
@@ -98,16 +100,20 @@ struct Fault {
     kUnsupported,
     kLost,
     kRefused,
-    kResetRequired,
     kNotLoaded,
+    // NVML's alone.
+    kResetRequired,
     kMismatch,
-    kOccupied,
     kThrottled,
     kEnergyReset,
     kUnknownMemory,
     kHostMemory,
     kGrowingList,
     kGpmNan,
+    kXid,
+    kUnprivileged,
+    // DCMI's alone.
+    kOccupied,
     kHealth,
     kFlakyList,
     kBadMemory,
@@ -119,7 +125,7 @@ struct Fault {
   std::optional<std::size_t> device;
   // How the names of the functions that it strikes begin.
   std::string call;
-  // A return code, or a level of health.
+  // A return code, an XID, or a level of health.
   std::int64_t code = 0;
   Window window;
 };

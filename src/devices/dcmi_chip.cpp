@@ -43,17 +43,21 @@ Health health_of(unsigned level) {
 Chip::Chip(std::shared_ptr<Context> context, Address address, int chips_on_card, int position)
     : line_(std::move(context), address), chips_on_card_(chips_on_card), info_(unidentified("ascend", position)) {}
 
-bool Chip::identify() {
+void Chip::identify(Duration now) {
+  Duration next = now + Line::kRest;
   // Each family refuses some kinds of die. Only a refusal may lead on to the next, or the identity would waver.
   for (const Die kind : {kVDie, kDDie, kNDie}) {
     DieId die{};
     const int code = line_.api().die(address(), kind, &die);
     if (is_unsupported(code) || code == kInvalidParameter) continue;
-    if (!line_.ok(code)) return false;
+    if (!line_.ok(code)) return;
     info_.uuid = uuid_of(die);
+    next = Duration::max();
     break;
   }
-  return true;
+  identified_ = true;
+  next_identification_ = next;
+  next_description_ = now;
 }
 
 void Chip::describe() {
@@ -85,8 +89,8 @@ void Chip::read_memory(Readings& readings) {
   // A 910A has DDR too, which is not the memory that jobs use.
   if (at.v2 || name_.starts_with("910")) return;
   DdrInfo ddr{};
-  if (line_.ask("DDR", [&] { return line_.api().ddr(at.card, at.chip, &ddr); }) != kSuccess || ddr.size_mib == 0)
-    return;
+  const int ddr_code = line_.ask("DDR", [&] { return line_.api().ddr(at.card, at.chip, &ddr); });
+  if (ddr_code != kSuccess || ddr.size_mib == 0) return;
   readings.memory_total_bytes = ddr.size_mib * kMebibyte;
   if (ddr.available_mib <= ddr.size_mib) readings.memory_used_bytes = (ddr.size_mib - ddr.available_mib) * kMebibyte;
 }
@@ -126,13 +130,23 @@ std::optional<std::vector<ProcessReading>> Chip::read_processes() {
   return processes;
 }
 
+// If the driver fails to list the vNPUs, those last seen stay, without readings.
+std::vector<DeviceSample> Chip::read_slices() {
+  auto samples = read_vnpus(line_, info_);
+  if (samples) {
+    vnpus_.clear();
+    for (const auto& vnpu : *samples) vnpus_.push_back(vnpu.info);
+  } else {
+    samples.emplace();
+    for (const auto& info : vnpus_) samples->push_back({.info = info});
+  }
+  return *std::move(samples);
+}
+
 std::vector<DeviceSample> Chip::read(const Moment& now, const Introduce& introduce) {
   const Api& api = line_.api();
   line_.set_time(now.uptime);
-  if (!identified_ && identify()) {
-    identified_ = true;
-    next_description_ = Duration::min();
-  }
+  if (!identified_ || now.uptime >= next_identification_) identify(now.uptime);
   if (identified_ && now.uptime >= next_description_) {
     describe();
     next_description_ = !name_.empty() && info_.minor ? Duration::max() : now.uptime + kRetryPause;
@@ -144,9 +158,12 @@ std::vector<DeviceSample> Chip::read(const Moment& now, const Introduce& introdu
   if (health_code == kNotReady || health_code == kNoSuchDevice || (health_code == kSuccess && level == kHealthAbsent)) {
     // The chip that comes back at this address may be another.
     identified_ = false;
+    listed_ = true;
     return without_readings(info_, vnpus_, Health::kFailure);
   }
-  if (!identified_) return {};
+  // A passing error must neither drop a known chip nor leave one in the books that never was.
+  if (!identified_) return listed_ ? without_readings(info_, vnpus_, Health::kUnknown) : std::vector<DeviceSample>{};
+  listed_ = true;
 
   DeviceSample chip{.info = info_, .processes = read_processes()};
   Readings& readings = chip.readings;
@@ -159,17 +176,9 @@ std::vector<DeviceSample> Chip::read(const Moment& now, const Introduce& introdu
   readings.temperature_celsius = line_.get("temperature", api.temperature);
   if (health_code == kSuccess) readings.health = health_of(level);
 
-  auto vnpus = read_vnpus(line_, info_);
-  auto samples = without_readings(info_, vnpus ? std::vector<DeviceInfo>{} : vnpus_, readings.health);
-  if (vnpus) {
-    vnpus_.clear();
-    for (auto& vnpu : *vnpus) {
-      vnpus_.push_back(vnpu.info);
-      vnpu.readings.health = readings.health;
-      samples.push_back(std::move(vnpu));
-    }
-  }
-  samples.front() = std::move(chip);
+  auto samples = read_slices();
+  for (auto& vnpu : samples) vnpu.readings.health = readings.health;
+  samples.insert(samples.begin(), std::move(chip));
   return samples;
 }
 

@@ -15,15 +15,19 @@ class Chip final : public Probe {
   std::vector<DeviceSample> read(const Moment& now, const Introduce& introduce) override;
 
  private:
-  bool identify();
+  void identify(Duration now);
   void describe();
   void read_memory(Readings& readings);
   std::optional<double> read_power();
   std::optional<std::vector<ProcessReading>> read_processes();
+  std::vector<DeviceSample> read_slices();
 
   Line line_;
   int chips_on_card_;
+  // The driver has given the chip's id, or has refused to. After a refusal it is asked again, seldom.
   bool identified_ = false;
+  Duration next_identification_ = Duration::min();
+  bool listed_ = false;
   Duration next_description_ = Duration::min();
   // As the driver spells it: `310P3`, `910B4`, `Ascend910`.
   std::string name_;

@@ -20,6 +20,8 @@ struct Context {
 // writes each refusal to its log.
 class Line {
  public:
+  static constexpr Duration kRest = std::chrono::minutes{10};
+
   Line(std::shared_ptr<Context> context, Address address) : context_(std::move(context)), address_(address) {}
 
   const Api& api() const { return context_->api; }
@@ -49,8 +51,6 @@ class Line {
   }
 
  private:
-  static constexpr Duration kRest = std::chrono::minutes{10};
-
   std::shared_ptr<Context> context_;
   Address address_;
   Duration now_{};

@@ -124,8 +124,7 @@ struct Monitor::State : std::enable_shared_from_this<State> {
       return !station->request && std::ranges::find(probes, station->probe) == probes.end();
     });
     for (const auto& probe : probes) {
-      if (std::ranges::any_of(collector.stations, [&](const auto& station) { return station->probe == probe; }))
-        continue;
+      if (std::ranges::count(collector.stations, probe, &Station::probe) > 0) continue;
       auto& station = collector.stations.emplace_back(std::make_shared<Station>());
       station->probe = probe;
       station->placeholder = probe->placeholder();
@@ -141,7 +140,9 @@ struct Monitor::State : std::enable_shared_from_this<State> {
     });
     const std::lock_guard lock(mutex);
     if (clock == nullptr) return;
-    const Duration read_at = clock->uptime();
+    // What was read before a long hang must not pass for new.
+    const Duration answered_at = clock->uptime();
+    const Duration read_at = is_overdue(station.request, answered_at) ? now.uptime : answered_at;
     for (auto& sample : samples) sample.read_at = read_at;
     station.newest = std::move(samples);
     finish(station.request);

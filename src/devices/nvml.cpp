@@ -51,6 +51,7 @@ class NvmlDriver final : public Driver {
 
  private:
   int start() {
+    if (!context_->api.handle_by_index || !context_->api.uuid) return kFunctionNotFound;
     const int code = context_->api.init();
     char version[kTextSize]{};
     const bool known = code == kSuccess && context_->api.driver_version(version, kTextSize) == kSuccess;

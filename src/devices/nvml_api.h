@@ -21,7 +21,6 @@ enum Code : int {
   kNoData = 21,
   kArgumentVersionMismatch = 25,
   kDeprecated = 26,
-  kGpuNotFound = 28,
 };
 
 inline constexpr unsigned long long kValueNotAvailable = ~0ULL;
@@ -32,7 +31,8 @@ inline constexpr int kGpuSensor = 0;
 inline constexpr unsigned long long kThrottlingReasons = 0x4 | 0x8 | 0x20 | 0x40 | 0x80;
 inline constexpr unsigned kGpmVersion = 1;
 inline constexpr unsigned kGpmGraphicsUtil = 1;
-inline constexpr unsigned kGpmMetricMax = 333;
+// The request grows from header to header (477 entries in CUDA 13.5) with no change of version, so leave room.
+inline constexpr unsigned kGpmMetricRoom = 1024;
 
 using Device = struct OpaqueDevice*;
 using GpmSample = struct OpaqueGpmSample*;
@@ -111,7 +111,7 @@ struct GpmMetricsGet {
   unsigned version = kGpmVersion;
   unsigned num_metrics;
   GpmSample sample1, sample2;
-  GpmMetric metrics[kGpmMetricMax];
+  GpmMetric metrics[kGpmMetricRoom];
 };
 
 template <class... Parameters>

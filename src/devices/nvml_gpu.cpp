@@ -7,8 +7,6 @@
 namespace gauger::devices::nvml {
 namespace {
 
-bool means_gone(int code) { return code == kInvalidArgument || code == kGpuNotFound; }
-
 std::optional<double> read_temperature(Visit& visit, Device gpu) {
   Temperature newer{};
   const int code = visit.api().temperature_v(gpu, &newer);
@@ -58,7 +56,7 @@ bool Gpu::locate(Visit& visit) {
   refused_ = code == kNoPermission && !identified_;
   if (refused_) next_lookup_ = visit.now().uptime + kRetryPause;
 
-  if (means_gone(code) || (code == kSuccess && identified_ && text_in(buffer) != info_.uuid)) {
+  if (code == kInvalidArgument || (code == kSuccess && identified_ && text_in(buffer) != info_.uuid)) {
     retire();
     return false;
   }
@@ -95,11 +93,13 @@ DeviceSample Gpu::measure(Visit& visit) {
   if (partition_.enabled()) {
     sample.processes.emplace();
   } else {
-    if (const auto rates = visit.get(api.utilization, handle_))
-      readings.utilization_ratio = ratio_of_percent(rates->gpu);
+    const auto rates = visit.get(api.utilization, handle_);
+    if (rates) readings.utilization_ratio = ratio_of_percent(rates->gpu);
     sample.processes = processes_of_gpu(visit, handle_);
-    // Some drivers answer for a GB10, with the host's own use.
-    info_.unified_memory = memory_code == kNotSupported || info_.model.ends_with("GB10");
+    // Some drivers answer for a GB10, with the host's own use. A call that fails says nothing either way.
+    if (memory_code == kNotSupported || memory_code == kSuccess) {
+      info_.unified_memory = memory_code == kNotSupported || info_.model.ends_with("GB10");
+    }
   }
   if (readings != Readings{}) readings.health = Health::kHealthy;
   if (info_.unified_memory) use_host_memory(sample);

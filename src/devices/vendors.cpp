@@ -32,8 +32,9 @@ std::vector<std::string> dcmi_places(const std::string& name) {
 std::vector<Vendor> vendors_in(const Libraries& libraries) {
   std::vector<Vendor> vendors;
   if (!libraries.nvml.empty()) vendors.push_back({"nvml", true, from_library({libraries.nvml}, nvml::open)});
-  if (!libraries.dcmi.empty())
+  if (!libraries.dcmi.empty()) {
     vendors.push_back({"dcmi", false, from_library(dcmi_places(libraries.dcmi), dcmi::open)});
+  }
   return vendors;
 }
 

@@ -1,0 +1,2 @@
+target_link_libraries(devices_test PRIVATE gauger_sim)
+add_dependencies(devices_test stand_ins)

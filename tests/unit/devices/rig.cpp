@@ -1,0 +1,57 @@
+#include "rig.h"
+
+namespace gauger::devices {
+namespace {
+
+constexpr auto kFile = "scenario.yaml";
+// Only a test that has already failed waits this long.
+constexpr Duration kForever = 60s;
+
+template <class Value>
+ByPid<Value> by_pid(const DeviceSample& device, std::optional<Value> ProcessReading::* member) {
+  ByPid<Value> values;
+  for (const auto& process : device.processes.value()) {
+    EXPECT_TRUE(values.emplace(process.pid, process.*member).second) << process.pid << " is listed twice";
+  }
+  return values;
+}
+
+}  // namespace
+
+Rig::Rig(const std::string& scenario)
+    : clock_(to_instant(1'767'225'600)),
+      simulation_(scratch_.write(kFile, scenario), clock_),
+      monitor_(simulation_.libraries(), clock_) {}
+
+const Sample& Rig::tick(Duration time) {
+  clock_.advance(time - clock_.uptime());
+  return sample_ = monitor_.sample(kForever);
+}
+
+void Rig::tick_until(Duration time, const std::function<bool()>& done) {
+  clock_.advance(time - clock_.uptime());
+  const auto deadline = std::chrono::steady_clock::now() + kForever;
+  do {
+    if (std::chrono::steady_clock::now() > deadline) throw std::runtime_error("the awaited sample never came");
+    sample_ = monitor_.sample(20ms);
+  } while (!done());
+}
+
+void Rig::replace_scenario(const std::string& scenario) const {
+  std::filesystem::rename(scratch_.write("draft.yaml", scenario), scratch_.path() / kFile);
+}
+
+std::vector<std::string> Rig::uuids() const {
+  std::vector<std::string> all;
+  all.reserve(size());
+  for (const auto& device : sample_.devices) all.push_back(device.info.uuid);
+  return all;
+}
+
+ByPid<std::uint64_t> memory_by_pid(const DeviceSample& device) { return by_pid(device, &ProcessReading::memory_bytes); }
+
+ByPid<double> utilization_by_pid(const DeviceSample& device) {
+  return by_pid(device, &ProcessReading::utilization_ratio);
+}
+
+}  // namespace gauger::devices

@@ -1,0 +1,1 @@
+add_dependencies(sim_test stand_ins)
