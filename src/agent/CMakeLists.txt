@@ -1,0 +1,1 @@
+gauger_layer(agent USES api)

@@ -1,0 +1,1 @@
+gauger_layer(api USES engine http report LIBRARIES OpenSSL::Crypto)

@@ -1,0 +1,7 @@
+gauger_layer(cli USES agent client host imports owners LIBRARIES gauger_sim CLI11::CLI11)
+# The parser runs once, and optimising it would only slow the build.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(gauger main.cpp)
+target_link_libraries(gauger PRIVATE gauger_cli)
+add_dependencies(gauger stand_ins)

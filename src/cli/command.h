@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "settings/settings.h"
+
+namespace gauger::cli {
+
+struct Option {
+  enum class Kind { kSwitch, kValue, kRepeated, kOperand, kOptionalOperand };
+
+  // Without dashes. One that is also a setting's name sets it.
+  std::string name;
+  Kind kind = Kind::kSwitch;
+  // What its value is called in the help.
+  std::string value_name;
+  std::string help;
+};
+
+using Options = std::vector<Option>;
+
+// What was typed after a command's name.
+class Arguments {
+ public:
+  explicit Arguments(settings::Flags flags) : flags_(std::move(flags)) {}
+
+  bool has(std::string_view name) const { return flags_.contains(name); }
+  std::vector<std::string> values(std::string_view name) const;
+  // Empty if it was not given.
+  std::string value(std::string_view name) const;
+  // From `--format` or `--json`; `text` if neither. Throws UsageError unless it is one of `known`.
+  std::string format(const std::vector<std::string_view>& known = {"text", "json"}) const;
+
+  settings::Settings load_settings() const { return settings::load(flags_, settings::current_environment()); }
+
+ private:
+  settings::Flags flags_;
+};
+
+struct Command {
+  // One word, or a group's and its own: `import csv`.
+  std::string name;
+  std::string summary;
+  std::string examples;
+  std::vector<Options> options;
+  // Returns the exit status, or throws. A group has none.
+  int (*run)(const Arguments&) = nullptr;
+};
+
+// One file defines each.
+Command ps_command();
+Command agent_command();
+Command report_command();
+Command job_command();
+std::vector<Command> import_commands();
+Command doctor_command();
+Command demo_command();
+
+// Writes to standard output, and throws if that fails.
+void print(std::string_view text);
+// Ends the program without waiting for a thread that is stuck in a driver.
+[[noreturn]] void leave(int status);
+
+}  // namespace gauger::cli

@@ -1,0 +1,105 @@
+#include "cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/version.h"
+
+namespace gauger::cli {
+namespace {
+
+using enum Option::Kind;
+
+constexpr std::size_t kHelpColumn = 32;
+
+// One command as CLI11 knows it.
+struct Declared {
+  const Command* command;
+  CLI::App* app;
+  std::vector<std::pair<std::string, CLI::Option*>> options;
+};
+
+CLI::Option* declare(CLI::App& app, const Option& option) {
+  if (option.kind == kSwitch) return app.add_flag("--" + option.name, option.help)->disable_flag_override();
+  if (option.kind == kOperand || option.kind == kOptionalOperand) {
+    return app.add_option(option.value_name, option.help)->required(option.kind == kOperand);
+  }
+  CLI::Option* declared = app.add_option("--" + option.name, option.help)->option_text(option.value_name);
+  return option.kind == kRepeated ? declared->take_all() : declared;
+}
+
+std::vector<Declared> declare(CLI::App& program, const std::vector<Command>& commands) {
+  std::vector<Declared> all;
+  for (const Command& command : commands) {
+    const auto names = split(command.name, ' ');
+    CLI::App* parent = names.size() == 1 ? &program : program.get_subcommand(std::string(names.front()));
+    CLI::App* app = parent->add_subcommand(std::string(names.back()), command.summary)->group("Commands");
+    app->footer(command.examples.empty() ? "" : "Examples:\n" + command.examples);
+    Declared& declared = all.emplace_back(Declared{&command, app});
+    for (const Options& options : command.options) {
+      for (const Option& option : options) declared.options.emplace_back(option.name, declare(*app, option));
+    }
+  }
+  return all;
+}
+
+Arguments arguments_of(const Declared& declared) {
+  settings::Flags flags;
+  for (const auto& [name, option] : declared.options) {
+    if (option->count() > 0) flags.emplace(name, option->results());
+  }
+  return Arguments(std::move(flags));
+}
+
+// Options may also stand before the command's name, which is moved to the front.
+std::vector<std::string> in_order(const std::vector<Command>& commands, std::span<char*> typed) {
+  std::vector<std::string> words(typed.begin() + 1, typed.end());
+  const auto takes_value = [&](const std::string& word) {
+    return std::ranges::any_of(commands, [&](const Command& command) {
+      return std::ranges::any_of(command.options, [&](const Options& options) {
+        return std::ranges::any_of(options,
+                                   [&](const Option& one) { return one.kind != kSwitch && "--" + one.name == word; });
+      });
+    });
+  };
+  auto name = words.begin();
+  while (name != words.end() && name->starts_with('-')) name += takes_value(*name) && name + 1 != words.end() ? 2 : 1;
+  if (name == words.end()) return words;
+  const auto command = std::ranges::find(commands, *name, &Command::name);
+  if (command == commands.end()) throw UsageError("unknown command " + quote(*name) + "; `gauger --help` lists them");
+  const bool is_group = command->run == nullptr && name + 1 != words.end();
+  std::rotate(words.begin(), name, name + (is_group ? 2 : 1));
+  return words;
+}
+
+}  // namespace
+
+int run_command_line(const std::vector<Command>& commands, std::span<char*> words) {
+  CLI::App program("Who holds each GPU and NPU, what they do with it, and what it costs.", "gauger");
+  program.set_version_flag("--version", "gauger " + std::string(version()));
+  program.get_formatter()->column_width(kHelpColumn);
+  program.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  program.require_subcommand(0, 1);
+  program.footer("`gauger COMMAND --help` has the options and examples of each.");
+  const auto all = declare(program, commands);
+  const auto typed = [&] {
+    return std::find_if(all.rbegin(), all.rend(), [](const Declared& one) { return one.app->parsed(); });
+  };
+
+  try {
+    auto ordered = in_order(commands, words);
+    std::ranges::reverse(ordered);
+    program.parse(ordered);
+  } catch (const CLI::Success& request) {
+    return program.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(std::string(error.what()) + "; see `gauger " +
+                     (typed() == all.rend() ? "" : typed()->command->name + " ") + "--help`");
+  }
+  if (typed() != all.rend() && typed()->command->run != nullptr) return typed()->command->run(arguments_of(*typed()));
+  std::fputs(program.help().c_str(), stderr);
+  return 2;
+}
+
+}  // namespace gauger::cli

@@ -1,0 +1,154 @@
+#include <fmt/format.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/modes.h"
+#include "cli/options.h"
+#include "cli/progress.h"
+#include "imports/readers.h"
+#include "ledger/importing.h"
+#include "views/figures.h"
+#include "wire/object_writer.h"
+
+namespace gauger::cli {
+namespace {
+
+using Reader = imports::Summary (*)(const imports::Options&, const imports::Sink&);
+
+struct Reading {
+  ledger::Import import;
+  imports::Summary summary;
+  // As the rows say, before any is found to be known already.
+  DeviceTime claimed = 0;
+  Interval window{kEndOfTime, 0};
+};
+
+imports::Options options_of(const Arguments& arguments, const settings::Settings& settings) {
+  imports::Options options{.source = arguments.value("source"), .cluster = settings.cluster, .zone = settings.timezone};
+  if (arguments.has("source") && options.source.empty()) throw UsageError("the file's name is empty");
+  options.now = to_seconds(system_clock().now());
+  options.date_order = arguments.value("date-order");
+  options.shards_per_gpu = settings.shards_per_gpu;
+  for (auto [name, items] : {std::pair{"columns", &options.columns}, std::pair{"map", &options.map}}) {
+    for (const std::string& list : arguments.values(name)) {
+      for (const auto item : split(list, ',')) items->emplace_back(item);
+    }
+  }
+  if (const auto parameters = parameters_of(arguments); !parameters.empty()) {
+    if (!options.source.empty()) throw UsageError("a window says what to ask sacct for; a file is imported whole");
+    const auto [from, to] = report::read_window(parameters, options.zone, options.now);
+    options.window = {from.value_or(0), to.value_or(kEndOfTime)};
+    if (options.window.empty()) throw UsageError("the window is empty");
+  }
+  return options;
+}
+
+Reading read_all(const std::string& kind, Reader reader, const imports::Options& options) {
+  Reading reading{.import = {.source = kind, .origin = options.source, .time = options.now}};
+  ProgressLine progress;
+  const auto take = [&](Claim&& claim) {
+    for (const DeviceCount& devices : claim.devices) {
+      reading.claimed += DeviceTime{devices.count} * claim.held.length();
+      reading.window = {std::min(reading.window.from, claim.held.from), std::max(reading.window.to, claim.held.to)};
+    }
+    reading.import.claims.add(claim);
+  };
+  const auto tell = [&](const imports::Progress& done) {
+    progress.show("read " + count_of(done.rows, "row"), done.fraction);
+  };
+  reading.summary = reader(options, {take, tell});
+  return reading;
+}
+
+ledger::ImportOutcome store(ledger::Ledger& books, ledger::Import import) {
+  ProgressLine progress;
+  const auto all = static_cast<double>(import.claims.size());
+  return ledger::import_claims(books, std::move(import), [&](std::size_t staged) {
+    progress.show("stored " + count_of(static_cast<std::int64_t>(staged), "row"), static_cast<double>(staged) / all);
+  });
+}
+
+std::string as_text(const Reading& reading, const std::optional<ledger::ImportOutcome>& outcome,
+                    const std::filesystem::path& ledger, const settings::Zone& zone) {
+  std::string text = "Read " + count_of(reading.summary.rows, "row");
+  if (!reading.window.empty()) {
+    text += fmt::format(" with {} device-hours, from {} to {}", views::hours(reading.claimed),
+                        zone.format(reading.window.from), zone.format(reading.window.to));
+  }
+  text += ".\n";
+  if (!reading.summary.passed_over.empty()) text += "Not billed: " + join(reading.summary.passed_over, ", ") + ".\n";
+  if (!outcome) return text + "This was a dry run: the ledger is as it was.\n";
+  text += fmt::format("Runs in {}: {} new, {} updated, {} known already", printable(ledger.string()), outcome->added,
+                      outcome->updated, outcome->unchanged);
+  return text + (outcome->outdated > 0 ? fmt::format(", {} known from a newer dump.\n", outcome->outdated) : ".\n");
+}
+
+std::string as_json(const Reading& reading, const std::optional<ledger::ImportOutcome>& outcome,
+                    const settings::Zone& zone) {
+  using wire::Value;
+  const auto count = [&](auto member) { return outcome ? Value{(*outcome).*member} : Value{}; };
+  const auto time = [&](Seconds edge) { return reading.window.empty() ? Value{} : Value{zone.format(edge)}; };
+  return wire::ObjectWriter()
+      .members({{"dry_run", !outcome},
+                {"rows", reading.summary.rows},
+                {"from", time(reading.window.from)},
+                {"to", time(reading.window.to)},
+                {"claimed_hours", in_device_hours(reading.claimed)},
+                {"added", count(&ledger::ImportOutcome::added)},
+                {"updated", count(&ledger::ImportOutcome::updated)},
+                {"unchanged", count(&ledger::ImportOutcome::unchanged)},
+                {"outdated", count(&ledger::ImportOutcome::outdated)}})
+      .texts("passed_over", reading.summary.passed_over)
+      .texts("warnings", reading.summary.warnings)
+      .finish();
+}
+
+int run(const std::string& kind, Reader reader, const Arguments& arguments) {
+  const bool wants_json = arguments.format() == "json";
+  const auto settings = arguments.load_settings();
+  const auto options = options_of(arguments, settings);
+  if (options.source.empty()) log_line("asking sacct; to read standard input instead, give - as the file");
+  // The ledger is opened last, so that bad input does not even make one.
+  Reading reading = read_all(kind, reader, options);
+  for (const std::string& warning : reading.summary.warnings) log_line(warning);
+
+  std::filesystem::path file;
+  std::optional<ledger::ImportOutcome> outcome;
+  if (!arguments.has("dry-run")) {
+    file = ledger_file(settings);
+    ledger::Ledger books(file, ledger::Ledger::Access::kWrite);
+    outcome = store(books, std::move(reading.import));
+  }
+  print(wants_json ? as_json(reading, outcome, options.zone) : as_text(reading, outcome, file, options.zone));
+  return 0;
+}
+
+}  // namespace
+
+std::vector<Command> import_commands() {
+  using enum Option::Kind;
+  const Options both{{"cluster", kValue, "NAME", "For rows that name no cluster"},
+                     {"timezone", kValue, "ZONE", "For times without an offset; by default the machine's"},
+                     {"columns", kValue, "A,B,...", "The columns of a file that has no header"},
+                     {"date-order", kValue, "dmy|mdy", "How to read a date such as 01/02/2026"},
+                     {"dry-run", kSwitch, "", "Read and check, and leave the ledger as it is"}};
+  const Options sacct{{"source", kOptionalOperand, "FILE", "A dump, or - for standard input; without it, sacct is run"},
+                      {"shards-per-gpu", kValue, "COUNT", "How many of Slurm's shards make a GPU"}};
+  const Options csv{{"source", kOperand, "FILE", "A table, or - for standard input"},
+                    {"map", kRepeated, "FIELD=COLUMN,...", "Which column holds each field"}};
+  return {{"import", "Add history to the books"},
+          {"import sacct",
+           "Import Slurm's accounting",
+           "  gauger import sacct --last 90d\n"
+           "  gauger import sacct january.txt --cluster north --timezone Europe/Oslo",
+           {sacct, both, window_options(), format_options("text|json"), file_options()},
+           [](const Arguments& arguments) { return run("sacct", imports::read_sacct, arguments); }},
+          {"import csv",
+           "Import a table of jobs or tasks",
+           "  gauger import csv jobs.csv --map job=id,user=owner,start=began,end=ended,gpus=cards\n"
+           "  gauger import csv jobs.csv --dry-run",
+           {csv, both, format_options("text|json"), file_options()},
+           [](const Arguments& arguments) { return run("csv", imports::read_csv, arguments); }}};
+}
+
+}  // namespace gauger::cli

@@ -1,0 +1,38 @@
+#include <csignal>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "cli/command_line.h"
+
+namespace gauger::cli {
+namespace {
+
+std::vector<Command> commands() {
+  std::vector<Command> all{ps_command(), agent_command(), report_command(), job_command()};
+  std::ranges::move(import_commands(), std::back_inserter(all));
+  all.insert(all.end(), {doctor_command(), demo_command()});
+  return all;
+}
+
+int run(std::span<char*> words) {
+  try {
+    return run_command_line(commands(), words);
+  } catch (const UsageError& error) {
+    log_line(error.what());
+    return 2;
+  } catch (const std::bad_alloc&) {
+    log_line("there is not enough memory; ask for less at a time");
+  } catch (const std::exception& error) {
+    log_line(error.what());
+  }
+  return 1;
+}
+
+}  // namespace
+}  // namespace gauger::cli
+
+int main(int count, char** words) {
+  // A limit on file size is then a failed write, which is reported like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  gauger::cli::leave(gauger::cli::run({words, static_cast<std::size_t>(count)}));
+}

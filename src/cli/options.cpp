@@ -1,0 +1,47 @@
+#include "cli/options.h"
+
+namespace gauger::cli {
+
+using enum Option::Kind;
+
+Options file_options() {
+  return {{"config", kValue, "FILE", "The settings, in YAML"}, {"ledger", kValue, "FILE", "The books"}};
+}
+
+Options format_options(const std::string& formats) {
+  return {{"format", kValue, formats, "The form of the output"}, {"json", kSwitch, "", "Short for --format json"}};
+}
+
+Options mode_options() {
+  return {{"connect", kValue, "ADDR", "Ask the agent at HOST:PORT, https://HOST:PORT or unix:PATH"},
+          {"embedded", kSwitch, "", "Work alone, even if an agent runs here"},
+          {"token-file", kValue, "FILE", "Holds the agent's token"},
+          {"tls-authority-file", kValue, "FILE", "Trust this certificate for https"}};
+}
+
+Options node_options() {
+  return {{"simulate", kValue, "SCENARIO", "Play a scenario file, or `demo`, on stand-in drivers"},
+          {"node-name", kValue, "NAME", "This node's name; by default Slurm's, or the host's"},
+          {"cluster", kValue, "NAME", "Its cluster's name; by default Slurm's"}};
+}
+
+Options window_options() {
+  return {{"from", kValue, "TIME", "The window's start: a date, RFC 3339 or epoch seconds"},
+          {"to", kValue, "TIME", "Its end, which is not part of it"},
+          {"last", kValue, "DURATION", "A window that ends now, such as 24h or 7d"},
+          {"month", kValue, "YYYY-MM", "A calendar month"}};
+}
+
+Option where_option() { return {"where", kRepeated, "FIELD=VALUE", "Count only this; repeat it for more"}; }
+
+report::Parameters parameters_of(const Arguments& arguments, const std::vector<std::string>& more) {
+  std::vector<std::string> names = more;
+  for (const Option& option : window_options()) names.push_back(option.name);
+  report::Parameters parameters;
+  for (const std::string& name : names) {
+    for (const std::string& value : arguments.values(name)) parameters.emplace_back(name, value);
+  }
+  return parameters;
+}
+
+}  // namespace gauger::cli

@@ -1,0 +1,32 @@
+#include "cli/local_engine.h"
+#include "cli/modes.h"
+#include "cli/options.h"
+#include "views/snapshot_text.h"
+#include "wire/snapshot_json.h"
+
+namespace gauger::cli {
+namespace {
+
+int run(const Arguments& arguments) {
+  const bool as_json = arguments.format() == "json";
+  const auto settings = arguments.load_settings();
+  auto agent = agent_to_ask(arguments, settings);
+  const auto snapshot =
+      agent ? agent->snapshot() : LocalEngine(settings, scenario_of(arguments), system_clock()).settled_snapshot();
+  print(as_json ? wire::snapshot_json(*snapshot) : views::snapshot_text(*snapshot, settings.timezone));
+  return 0;
+}
+
+}  // namespace
+
+Command ps_command() {
+  return {"ps",
+          "Show who holds and uses each device now",
+          "  gauger ps\n"
+          "  gauger ps --connect gpu01:9455 --token-file token --json\n"
+          "  gauger ps --simulate demo",
+          {format_options("text|json"), mode_options(), node_options(), file_options()},
+          run};
+}
+
+}  // namespace gauger::cli

@@ -1,0 +1,34 @@
+#include "base/text.h"
+#include "cli/modes.h"
+#include "cli/options.h"
+
+namespace gauger::cli {
+namespace {
+
+int run(const Arguments& arguments) {
+  auto parameters = parameters_of(arguments, {"by", "where"});
+  parameters.emplace_back("format", arguments.format({"text", "json", "csv"}));
+  print_from_books(report::Subject::kReport, std::move(parameters), arguments);
+  return 0;
+}
+
+}  // namespace
+
+Command report_command() {
+  using enum Option::Kind;
+  const Options own{{"by", kRepeated, "FIELD,...", "A row for each value of these; by default user"},
+                    where_option(),
+                    {"timezone", kValue, "ZONE", "For times, days and months; by default the machine's"}};
+  const auto names = std::span(kFieldNames);
+  return {"report",
+          "Sum the device-hours that were held, used and wasted, and their cost",
+          "  gauger report --last 7d\n"
+          "  gauger report --month 2026-01 --by account,user --format csv\n"
+          "  gauger report --by run --where account=research\n\n"
+          "Fields:\n  " +
+              join(names.first(kOwnerFields.size()), " ") + "\n  " + join(names.subspan(kOwnerFields.size()), " "),
+          {window_options(), own, format_options("text|json|csv"), mode_options(), file_options()},
+          run};
+}
+
+}  // namespace gauger::cli

@@ -1,0 +1,1 @@
+gauger_layer(report USES ledger views)

@@ -1,0 +1,125 @@
+#include "report/request.h"
+
+#include <cctz/time_zone.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace gauger::report {
+namespace {
+
+constexpr std::size_t kMostFilters = 1000;
+
+std::optional<std::string> only_value(const Parameters& parameters, std::string_view name) {
+  std::optional<std::string> found;
+  for (const auto& [key, value] : parameters) {
+    if (key != name) continue;
+    if (found) throw UsageError(key + " is given twice");
+    found = value;
+  }
+  return found;
+}
+
+void refuse_unknown(const Parameters& parameters, Subject subject) {
+  std::vector<std::string_view> names{"from", "to", "last", "month", "where", "timezone", "format"};
+  names.emplace_back(subject == Subject::kJob ? "id" : "by");
+  for (const auto& [name, value] : parameters) {
+    if (std::ranges::count(names, name) == 0) {
+      throw UsageError("unknown parameter " + quote(name) + "; there are " + join(names, ", "));
+    }
+  }
+}
+
+Window month_of(const std::string& text, const settings::Zone& zone) {
+  cctz::time_point<cctz::seconds> start;
+  const bool is_month = cctz::parse("%Y-%m", text, cctz::utc_time_zone(), &start);
+  if (!is_month || start.time_since_epoch().count() < 0 || start.time_since_epoch().count() >= kEndOfTime) {
+    throw UsageError(quote(text) + " is not a month between the years 1970 and 2200; write it like 2026-01");
+  }
+  const cctz::civil_month month(cctz::convert(start, cctz::utc_time_zone()));
+  return {std::max<Seconds>(zone.start_of(month), 0), zone.start_of(month + 1)};
+}
+
+Field field_of(std::string_view name) {
+  if (const auto field = field_named(to_lower(trim(name)))) return *field;
+  throw UsageError("unknown field " + quote(name) + "; there are " + join(kFieldNames, ", "));
+}
+
+std::vector<Field> groups_of(const Parameters& parameters) {
+  std::vector<Field> by;
+  for (const auto& [name, list] : parameters) {
+    if (name != "by") continue;
+    for (const auto part : split(list, ',')) {
+      if (const Field field = field_of(part); std::ranges::count(by, field) == 0) by.push_back(field);
+    }
+  }
+  return by.empty() ? std::vector{Field::kUser} : by;
+}
+
+std::vector<ledger::Filter> filters_of(const Parameters& parameters) {
+  std::vector<ledger::Filter> filters;
+  std::size_t count = 0;
+  for (const auto& [name, condition] : parameters) {
+    if (name != "where") continue;
+    if (++count > kMostFilters) throw UsageError("a report takes " + count_of(kMostFilters, "condition") + " at most");
+    const auto sign = condition.find('=');
+    if (sign == std::string::npos) throw UsageError(quote(condition) + " is not a condition; write it like qos=high");
+    const Field field = field_of(std::string_view(condition).substr(0, sign));
+    auto filter = std::ranges::find(filters, field, &ledger::Filter::field);
+    if (filter == filters.end()) filter = filters.insert(filter, {.field = field});
+    filter->values.push_back(condition.substr(sign + 1));
+  }
+  return filters;
+}
+
+Format format_of(const std::string& name, Subject subject) {
+  if (name == "text") return Format::kText;
+  if (name == "json") return Format::kJson;
+  if (name == "csv" && subject == Subject::kReport) return Format::kCsv;
+  throw UsageError("unknown format " + quote(name) + "; there are " +
+                   (subject == Subject::kJob ? "text and json" : "text, json and csv"));
+}
+
+}  // namespace
+
+Window read_window(const Parameters& parameters, const settings::Zone& zone, Seconds now) {
+  const auto from = only_value(parameters, "from");
+  const auto to = only_value(parameters, "to");
+  const auto last = only_value(parameters, "last");
+  if (const auto month = only_value(parameters, "month")) {
+    if (from || to || last) throw UsageError("month is a whole window; leave out from, to and last");
+    return month_of(*month, zone);
+  }
+  Window window;
+  if (from) window.from = zone.parse(*from);
+  if (to) window.to = zone.parse(*to);
+  if (last) {
+    if (from) throw UsageError("last and from both say where the window begins; give one");
+    window.to = window.to.value_or(now);
+    window.from =
+        std::max<Seconds>(*window.to - std::chrono::ceil<std::chrono::seconds>(parse_duration(*last)).count(), 0);
+  }
+  if (window.from && window.to && *window.to < *window.from) {
+    throw UsageError("the window ends at " + zone.format(*window.to) + ", before it begins at " +
+                     zone.format(*window.from));
+  }
+  return window;
+}
+
+Request read_request(Subject subject, const Parameters& parameters, const settings::Zone& zone, Seconds now) {
+  refuse_unknown(parameters, subject);
+  Request request{subject, format_of(only_value(parameters, "format").value_or("json"), subject)};
+  ledger::Query& query = request.query;
+  const auto zone_name = only_value(parameters, "timezone");
+  query.zone = zone_name ? settings::Zone(*zone_name) : zone;
+  const Window window = read_window(parameters, query.zone, now);
+  query.from = window.from;
+  query.to = window.to;
+  query.by = groups_of(parameters);
+  query.where = filters_of(parameters);
+  query.job = only_value(parameters, "id").value_or("");
+  if (subject == Subject::kJob && query.job.empty()) throw UsageError("the job's id is missing");
+  return request;
+}
+
+}  // namespace gauger::report

@@ -1,0 +1,36 @@
+#include "views/figures.h"
+
+#include <fmt/format.h>
+
+namespace gauger::views {
+
+std::string decimal(std::optional<double> number) {
+  if (!number) return std::string(kUnknown);
+  if (*number > 0 && *number < 0.005) return "<0.01";
+  std::string text = fmt::format("{:.2f}", *number);
+  const std::size_t first_digit = text.starts_with('-') ? 1 : 0;
+  for (std::size_t place = text.find('.'); place > first_digit + 3;) text.insert(place -= 3, 1, ',');
+  return text;
+}
+
+std::string hours(DeviceTime time) { return decimal(in_device_hours(time)); }
+
+std::string percent(std::optional<double> ratio) {
+  if (!ratio) return std::string(kUnknown);
+  return *ratio > 0 && *ratio <= 0.005 ? "<1%" : fmt::format("{:.0f}%", *ratio * 100);
+}
+
+std::string size(std::optional<std::uint64_t> bytes) {
+  if (!bytes) return std::string(kUnknown);
+  const double mebibytes = static_cast<double>(*bytes) / (1 << 20);
+  if (*bytes > 0 && mebibytes < 1) return "<1 MiB";
+  return mebibytes < 1024 ? fmt::format("{:.0f} MiB", mebibytes) : fmt::format("{:.1f} GiB", mebibytes / 1024);
+}
+
+std::string measure(std::optional<double> number, std::string_view unit) {
+  return number ? fmt::format("{:.0f} {}", *number, unit) : std::string(kUnknown);
+}
+
+std::string name_or_unknown(std::string_view name) { return std::string(name.empty() ? kUnknown : name); }
+
+}  // namespace gauger::views

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/report.h"
+#include "settings/zone.h"
+
+namespace gauger::views {
+
+// A header and the rows, with the JSON's names and no total, so that each column can be summed. Unknown is empty.
+std::string report_csv(const Report& report, const settings::Zone& zone);
+
+}  // namespace gauger::views

@@ -1,0 +1,139 @@
+#include "views/snapshot_text.h"
+
+#include <fmt/format.h>
+
+#include <functional>
+
+#include "base/text.h"
+#include "views/figures.h"
+#include "views/table.h"
+
+namespace gauger::views {
+namespace {
+
+using Role = Process::Role;
+
+constexpr std::size_t kProcessesShown = 3;
+constexpr std::size_t kShortId = 12;
+
+std::string state_of(const Device& device) {
+  if (!device.sample_age) return "never answered";
+  if (device.silent) return "silent for " + format_duration(*device.sample_age);
+  return std::string(to_string(device.readings.health)) + (device.readings.throttled == true ? ", throttled" : "");
+}
+
+std::string device_table(const Snapshot& snapshot) {
+  Table table;
+  for (const char* heading : {"DEVICE", "MODEL", "STATE"}) table.add_text_column(heading);
+  for (const char* heading : {"USE", "MEMORY", "OF", "POWER", "HEAT"}) table.add_number_column(heading);
+  for (const Device& device : snapshot.devices) {
+    const Readings& now = device.readings;
+    const bool is_slice = device.info.is_slice();
+    table.add_row(
+        {device_label(device.info), is_slice ? "  slice " + device.info.profile : name_or_unknown(device.info.model),
+         state_of(device), percent(now.utilization_ratio), size(now.memory_used_bytes), size(now.memory_total_bytes),
+         is_slice ? "" : measure(now.power_watts, "W"), is_slice ? "" : measure(now.temperature_celsius, "C")});
+  }
+  return table.render();
+}
+
+std::string work_of(const Run& run) {
+  const Owner& owner = run.owner;
+  if (!owner.job.empty()) return "job " + (run.job_alias.empty() ? owner.job : run.job_alias) + " " + run.job_name;
+  if (!owner.pod.empty()) return "pod " + owner.namespace_name + "/" + owner.pod;
+  if (!owner.pod_uid.empty()) return "pod " + owner.pod_uid.substr(0, owner.pod_uid.find('-'));
+  return owner.container_id.empty() ? "" : "container " + owner.container_id.substr(0, kShortId);
+}
+
+std::string label_of(const Process& process) { return fmt::format("{}[{}]", process.name, process.pid); }
+
+// `devices` are the one that it holds and that one's slices.
+std::vector<const Process*> processes_of(const Tenant& tenant, std::span<const Device> devices) {
+  std::vector<const Process*> found;
+  for (const Device& device : devices) {
+    for (const Process& process : device.processes) {
+      if (process.run_key == tenant.run.key && process.role != Role::kHelper) found.push_back(&process);
+    }
+  }
+  std::ranges::stable_sort(found, std::greater{}, &Process::memory_bytes);
+  return found;
+}
+
+std::string list_of(const std::vector<const Process*>& processes, std::optional<bool> has_process) {
+  if (processes.empty()) return std::string(has_process == false ? "none" : kUnknown);
+  std::vector<std::string> labels;
+  for (const Process* process : std::span(processes).first(std::min(processes.size(), kProcessesShown))) {
+    labels.push_back(label_of(*process));
+  }
+  if (processes.size() > kProcessesShown) labels.push_back(fmt::format("+{} more", processes.size() - kProcessesShown));
+  return join(labels, " ");
+}
+
+void add_tenant(Table& table, const Tenant& tenant, std::span<const Device> devices, Instant now) {
+  const auto processes = processes_of(tenant, devices);
+  const bool is_unseen = !processes.empty() && processes.front()->role == Role::kUnattributed;
+  const auto age =
+      tenant.since ? std::chrono::seconds{std::max<Seconds>(to_seconds(now) - *tenant.since, 0)} : Duration{};
+  table.add_row({device_label(devices.front().info),
+                 is_unseen ? "(unattributed)" : name_or_unknown(tenant.run.owner.user), work_of(tenant.run),
+                 tenant.share > 0 ? percent(share_to_ratio(tenant.share)) : "none",
+                 (tenant.estimated ? "~" : "") + percent(tenant.utilization_ratio), size(tenant.memory_bytes),
+                 tenant.since ? format_duration(age) : std::string(kUnknown), list_of(processes, tenant.has_process)});
+}
+
+std::string holder_table(const Snapshot& snapshot) {
+  Table table;
+  for (const char* heading : {"DEVICE", "USER", "WORK"}) table.add_text_column(heading);
+  for (const char* heading : {"SHARE", "USE", "MEMORY", "FOR"}) table.add_number_column(heading);
+  table.add_text_column("PROCESSES");
+  for (const auto family : families_of(std::span(snapshot.devices))) {
+    for (const Device& device : family) {
+      const auto reach = &device == family.data() ? family : std::span(&device, 1);
+      for (const Tenant& tenant : device.tenants) add_tenant(table, tenant, reach, snapshot.time);
+      for (const Process& process : device.processes) {
+        if (process.role != Role::kHelper) continue;
+        table.add_row({device_label(device.info), process.unix_user, "(system helper)", "none",
+                       percent(process.utilization_ratio), size(process.memory_bytes), "", label_of(process)});
+      }
+    }
+  }
+  return table.empty() ? "Nobody holds a device.\n" : table.render();
+}
+
+std::string notes_on(const Snapshot& snapshot) {
+  bool has_estimate = false;
+  bool has_unseen = false;
+  for (const Device& device : snapshot.devices) {
+    has_estimate = has_estimate || std::ranges::any_of(device.tenants, &Tenant::estimated);
+    has_unseen = has_unseen || std::ranges::count(device.processes, Role::kUnattributed, &Process::role) > 0;
+  }
+  std::string notes;
+  if (has_estimate) notes += "~ The driver gives no use by process, so the device's is split by memory.\n";
+  if (has_unseen) notes += "Some processes cannot be seen from here; `gauger doctor` names the cure.\n";
+  for (const CollectorStatus& collector : snapshot.collectors) {
+    if (collector.state != CollectorStatus::State::kFailing) continue;
+    notes += printable(collector.name + " is failing: " + collector.detail) + "\n";
+  }
+  return notes.empty() ? notes : "\n" + notes;
+}
+
+}  // namespace
+
+std::string device_label(const DeviceInfo& info) {
+  std::string label = fmt::format("{} {}", info.vendor, info.index);
+  if (info.is_slice()) label += "/" + (info.instance ? std::to_string(*info.instance) : "?");
+  return label;
+}
+
+std::string snapshot_text(const Snapshot& snapshot, const settings::Zone& zone) {
+  std::string text(snapshot.simulated ? kSimulatedBanner : "");
+  text += printable(snapshot.node) + " at " + zone.format(to_seconds(snapshot.time)) + "\n\n";
+  if (snapshot.devices.empty()) {
+    text += "No GPU or NPU was found. `gauger doctor` says why, and `gauger demo` needs none.\n";
+  } else {
+    text += device_table(snapshot) + "\n" + holder_table(snapshot);
+  }
+  return text + notes_on(snapshot);
+}
+
+}  // namespace gauger::views
