@@ -1,0 +1,148 @@
+"""/metrics, as a real Prometheus and its promtool read it."""
+
+import json
+import re
+import subprocess
+import urllib.parse
+import urllib.request
+
+import pytest
+from harness import PEERS, wait_for
+
+GIB = 1 << 30
+PIDS = (3_912_345, 3_954_321)
+# A trainer holds a GPU with two processes, a second job holds one and runs nothing, and a user has the NPU.
+NODE = {
+    "node": "n1",
+    "devices": [
+        {"name": "busy", "memory": 80 * GIB, "reserved": GIB, "idle_watts": 100, "busy_watts": 500},
+        {"name": "held", "memory": 40 * GIB, "reserved": 0, "idle_watts": 50},
+        {"name": "npu", "vendor": "ascend", "memory": 64 * GIB, "reserved": 0},
+    ],
+    "jobs": [
+        {
+            "id": 71,
+            "user": "trainer",
+            "devices": ["busy"],
+            "processes": [{"pid": PIDS[0], "memory": 8 * GIB, "load": 0.5}, {"memory": 2 * GIB, "load": 0.25}],
+        },
+        {"id": 72, "user": "squatter", "devices": ["held"]},
+    ],
+    "processes": [{"device": "npu", "pid": PIDS[1], "user": "porter", "memory": 4 * GIB, "load": 0.4}],
+}
+HOSTILE = ['a"} 1\ngauger_forged{b="', "back\\slash\\n\\", "# HELP x,y={z}", "名前 é 🙂", "\x1b[2J\r\t"]
+
+
+def peer(name):
+    for program in PEERS.glob(f"*/usr/bin/{name}"):
+        return program
+    pytest.skip(f"needs {name}, which scripts/test unpacks")
+
+
+def start_agent(gauger, scenario):
+    path = gauger.write("scenario.yaml", json.dumps(scenario, ensure_ascii=False))
+    agent = gauger.agent("--simulate", path, "--interval", "500ms")
+    wait_for(lambda: "gauger_owner_energy_joules_total" in agent.get("/metrics"), "the first booked second")
+    return agent
+
+
+def hostile_node():
+    return {
+        "devices": [{"name": f"gpu{at}", "model": name} for at, name in enumerate(HOSTILE)],
+        "jobs": [
+            {"id": at + 1, "user": name, "account": name, "name": name, "devices": [f"gpu{at}"]}
+            for at, name in enumerate(HOSTILE)
+        ],
+    }
+
+
+class Prometheus:
+    def __init__(self, gauger, agent):
+        job = {
+            "job_name": "agents",
+            "scrape_interval": "1s",
+            "static_configs": [{"targets": [f"127.0.0.1:{agent.port}"]}],
+        }
+        options = {
+            "config.file": gauger.write("prometheus.yml", json.dumps({"scrape_configs": [job]})),
+            "storage.tsdb.path": gauger.home / "series",
+            "web.listen-address": "127.0.0.1:0",
+        }
+        self.log = gauger.home / "prometheus.log"
+        with self.log.open("w") as log:
+            command = [peer("prometheus"), *(f"--{name}={value}" for name, value in options.items())]
+            self.process = subprocess.Popen(command, env=gauger.environment, stdout=log, stderr=log)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    def await_scrapes(self, count):
+        wait_for(lambda: "ready to receive" in self.log.read_text() and self._address(), "Prometheus to start")
+        wait_for(lambda: self.query(f"sum_over_time(up[5m]) >= {count}"), f"{count} good scrapes", timeout=60)
+
+    def _address(self):
+        return next(iter(re.findall(r'msg="Listening on".* address=(\S+)', self.log.read_text())), None)
+
+    def query(self, expression):
+        url = f"http://{self._address()}/api/v1/query?{urllib.parse.urlencode({'query': expression})}"
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=20) as response:
+            return json.load(response)["data"]["result"]
+
+    def by(self, label, expression):
+        return {series["metric"][label]: float(series["value"][1]) for series in self.query(expression)}
+
+
+def test_prometheus_answers_with_the_scenarios_figures(gauger):
+    with Prometheus(gauger, start_agent(gauger, NODE)) as prometheus:
+        prometheus.await_scrapes(3)
+        by = prometheus.by
+
+        assert by("vendor", "count by (vendor) (gauger_device_info)") == {"nvidia": 2, "ascend": 1}
+        assert by("index", "gauger_device_memory_total_bytes{vendor='nvidia'}") == {"0": 80 * GIB, "1": 40 * GIB}
+        assert by("index", "gauger_device_utilization_ratio{vendor='nvidia'}") == {"0": 0.75, "1": 0}
+        assert by("index", "gauger_device_power_watts{vendor='nvidia'}") == {"0": 400, "1": 50}
+        assert by("user", "gauger_owner_memory_bytes") == {"trainer": 10 * GIB, "squatter": 0, "porter": 4 * GIB}
+        assert by("job_id", "gauger_owner_share_ratio{vendor='nvidia'}") == {"71": 1, "72": 1}
+
+        loads = {"trainer": 0.75, "squatter": 0, "porter": 0.4}
+        assert by("user", "gauger_owner_utilization_ratio") == pytest.approx(loads)
+        used, idle = "gauger_owner_used_seconds_total", "gauger_owner_idle_seconds_total"
+        assert by("user", f"{used} / ({used} + {idle})") == pytest.approx(loads, abs=0.001)
+        assert by("user", "delta(gauger_owner_allocated_seconds_total[5m]) > 0").keys() == loads.keys()
+        assert by("user", "gauger_owner_energy_joules_total > 0").keys() == loads.keys()
+        assert not prometheus.query("resets(gauger_owner_allocated_seconds_total[5m]) > 0")
+
+        assert len(prometheus.query("gauger_device_sample_age_seconds")) == 3
+        assert set(by("collector", "gauger_collector_errors_total").values()) == {0}
+        # Prometheus renames a label that collides with one of its own.
+        labels = {name for series in prometheus.query("{job='agents'}") for name in series["metric"]}
+        assert not [name for name in labels if name.startswith("exported_")]
+
+
+def test_hostile_names_reach_prometheus_as_they_are(gauger):
+    with Prometheus(gauger, start_agent(gauger, hostile_node())) as prometheus:
+        prometheus.await_scrapes(1)
+        for label in ("user", "account", "job_name", "model"):
+            assert prometheus.by(label, "gauger_owner_share_ratio") == dict.fromkeys(HOSTILE, 1)
+        assert not prometheus.query("gauger_forged")
+
+
+@pytest.mark.parametrize("scenario", [NODE, hostile_node()], ids=["plain", "hostile"])
+def test_promtool_has_no_complaint(gauger, scenario):
+    command = [peer("promtool"), "check", "metrics"]
+    page = start_agent(gauger, scenario).get("/metrics")
+    result = subprocess.run(command, input=page.encode(), capture_output=True)
+    assert (result.returncode, result.stdout + result.stderr) == (0, b"")
+
+
+def test_no_label_holds_a_pid(gauger):
+    agent = start_agent(gauger, NODE)
+    pids = {process["pid"] for device in agent.json("/api/v1/ps")["devices"] for process in device["processes"]}
+    assert pids > set(PIDS)
+    labels = "\n".join(re.findall(r"\{.*\}", agent.get("/metrics")))
+    assert 'user="porter"' in labels
+    assert not [pid for pid in pids if re.search(rf"\b{pid}\b", labels)]
