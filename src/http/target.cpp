@@ -21,6 +21,8 @@ std::string decode(std::string_view text, char plus) {
     if (std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr - digits.data() != 2) {
       throw UsageError("bad escape " + quote(text.substr(at, 3)) + " in the URL: write a percent sign as %25");
     }
+    // C libraries would stop reading there, and answer another question than the one asked.
+    if (byte == 0) throw UsageError("the URL may hold no NUL (%00)");
     decoded += static_cast<char>(byte);
     at += 2;
   }

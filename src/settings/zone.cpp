@@ -29,9 +29,13 @@ std::string machine_zone_name() {
   return folder == std::string::npos ? "local time" : file.substr(folder + kFolder.size());
 }
 
-// cctz would open any path that it is given, and a name may come from a request.
+// A name may come from a request, and cctz would open any path and keep every name for good, even one that failed.
 bool is_zone_name(std::string_view name) {
-  return !name.starts_with('/') && name.find_first_of(".:") == std::string_view::npos;
+  if (name.starts_with('/') || name.find_first_of(".:") != std::string_view::npos) return false;
+  const char* chosen = std::getenv("TZDIR");
+  const std::filesystem::path folder = chosen != nullptr && *chosen != '\0' ? chosen : "/usr/share/zoneinfo";
+  std::error_code absent;
+  return name.find("//") == std::string_view::npos && std::filesystem::is_regular_file(folder / name, absent);
 }
 
 }  // namespace

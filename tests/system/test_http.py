@@ -4,12 +4,14 @@ import contextlib
 import http.client
 import json
 import os
+import re
 import resource
 import socket
 import ssl
 import subprocess
 import time
 import urllib.parse
+from pathlib import Path
 
 import pytest
 from harness import wait_for
@@ -167,7 +169,7 @@ def test_bad_requests_get_their_status_and_the_cause(start):
         "report?from=2026-02-01&to=2026-01-01": "before it begins",
         "report?where=user": "not a condition",
         "report?timezone=Mars/Olympus": "Mars/Olympus",
-        "report?timezone=UTC%00x": "zone",
+        "report?timezone=UTC%00x": "NUL",
         "report?ledger=other.db": "unknown parameter 'ledger'",
         "report?by=%FF": "unknown field",
         "report?by=100%": "percent sign",
@@ -179,6 +181,18 @@ def test_bad_requests_get_their_status_and_the_cause(start):
     assert agent.request("/absent")[0] == 404
     assert agent.request("/metrics", method="POST")[0] == 405
     assert agent.request("/metrics", method="HEAD") == (200, "")
+
+
+def test_refused_zone_names_are_not_kept(start):
+    def heap_kib():
+        return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{agent.process.pid}/status").read_text())[1])
+
+    agent = start()
+    before = heap_kib()
+    for count in range(500):
+        for name in (f"{count}{'x' * 15000}", f"Europe{'/' * (3000 + count)}Oslo"):
+            assert agent.request(f"/api/v1/report?timezone={name}")[0] == 400
+    assert heap_kib() - before < 3000
 
 
 def test_requests_past_a_limit_are_refused_before_they_end(start):

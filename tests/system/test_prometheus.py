@@ -10,7 +10,6 @@ import pytest
 from harness import PEERS, wait_for
 
 GIB = 1 << 30
-PIDS = (3_912_345, 3_954_321)
 # A trainer holds a GPU with two processes, a second job holds one and runs nothing, and a user has the NPU.
 NODE = {
     "node": "n1",
@@ -24,11 +23,11 @@ NODE = {
             "id": 71,
             "user": "trainer",
             "devices": ["busy"],
-            "processes": [{"pid": PIDS[0], "memory": 8 * GIB, "load": 0.5}, {"memory": 2 * GIB, "load": 0.25}],
+            "processes": [{"memory": 8 * GIB, "load": 0.5}, {"memory": 2 * GIB, "load": 0.25}],
         },
         {"id": 72, "user": "squatter", "devices": ["held"]},
     ],
-    "processes": [{"device": "npu", "pid": PIDS[1], "user": "porter", "memory": 4 * GIB, "load": 0.4}],
+    "processes": [{"device": "npu", "user": "porter", "memory": 4 * GIB, "load": 0.4}],
 }
 HOSTILE = ['a"} 1\ngauger_forged{b="', "back\\slash\\n\\", "# HELP x,y={z}", "名前 é 🙂", "\x1b[2J\r\t"]
 
@@ -142,7 +141,7 @@ def test_promtool_has_no_complaint(gauger, scenario):
 def test_no_label_holds_a_pid(gauger):
     agent = start_agent(gauger, NODE)
     pids = {process["pid"] for device in agent.json("/api/v1/ps")["devices"] for process in device["processes"]}
-    assert pids > set(PIDS)
+    assert len(pids) == 3
     labels = "\n".join(re.findall(r"\{.*\}", agent.get("/metrics")))
     assert 'user="porter"' in labels
     assert not [pid for pid in pids if re.search(rf"\b{pid}\b", labels)]

@@ -42,11 +42,11 @@ TEST(Target, DecodesThePathAndEachParameter) {
   EXPECT_EQ(parse_target("http://node:1"), Target{"/"});
 }
 
-TEST(Target, AnyBytesSurviveTheRoundTrip) {
+TEST(Target, AnyBytesButNulSurviveTheRoundTrip) {
   std::mt19937 random(1);
   const auto text = [&] {
     std::string bytes(random() % 12, '\0');
-    for (char& byte : bytes) byte = static_cast<char>(random());
+    for (char& byte : bytes) byte = static_cast<char>(1 + random() % 255);
     return bytes;
   };
   for (int round = 0; round < 500; ++round) {
@@ -97,8 +97,8 @@ TEST(Exchange, ALongBodyIsRefusedWithoutWaitingForIt) {
 TEST(Exchange, RefusesWhatIsNotHttp) {
   for (const char* bytes :
        {"hello\r\n\r\n", "\x16\x03\x01\x02", "GET / HTTP/3.0\r\n\r\n", "GET metrics HTTP/1.1\r\n\r\n",
-        "GET /%zz HTTP/1.1\r\n\r\n", "GET /?a=%4 HTTP/1.1\r\n\r\n", "GET /?a=% HTTP/1.1\r\n\r\n",
-        "GET / HTTP/1.1\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n"}) {
+        "GET /%zz HTTP/1.1\r\n\r\n", "GET /?a=%00 HTTP/1.1\r\n\r\n", "GET /?a=%4 HTTP/1.1\r\n\r\n",
+        "GET /?a=% HTTP/1.1\r\n\r\n", "GET / HTTP/1.1\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n"}) {
     EXPECT_EQ(status_of(bytes), 400) << bytes;
   }
 }
