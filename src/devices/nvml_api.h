@@ -90,7 +90,7 @@ struct ProcessUtilizationSample {
 
 struct DeviceAttributes {
   unsigned multiprocessor_count;
-  unsigned shared_engine_counts[5];
+  unsigned shared_copy_engine_count, shared_decoder_count, shared_encoder_count, shared_jpeg_count, shared_ofa_count;
   unsigned gpu_instance_slice_count, compute_instance_slice_count;
   unsigned long long memory_size_mb;
 };
