@@ -105,9 +105,9 @@ std::string notes_on(const Bill& total) {
 
 std::string note_on(const Fleet& fleet) {
   if (fleet.capacity.amounts.allocated == 0) return "";
-  std::string note =
-      fmt::format("Fleet: {} hours watched = {} allocated + {} free + {} down", hours(fleet.capacity.amounts.allocated),
-                  hours(fleet.allocated), hours(fleet.free()), hours(fleet.down));
+  std::string note = fmt::format("Whole fleet: {} hours watched = {} allocated + {} free + {} down",
+                                 hours(fleet.capacity.amounts.allocated), hours(fleet.allocated), hours(fleet.free()),
+                                 hours(fleet.down));
   if (fleet.capacity.energy_kwh()) note += fmt::format("; {} kWh", decimal(fleet.capacity.energy_kwh()));
   if (fleet.unwatched > 0) note += fmt::format("; {} more were held unwatched", hours(fleet.unwatched));
   return note + ".\n";
