@@ -40,8 +40,9 @@ std::string_view take_text(const char*& packed) {
 }  // namespace
 
 void ClaimBatch::add(const Claim& claim) {
-  if (entries_.size() == kMostClaims)
+  if (entries_.size() == kMostClaims) {
     throw Error("an import may have " + count_of(kMostClaims, "run") + " at most; split the file");
+  }
   const Field ordered_by = claim.whole_job ? Field::kJob : Field::kRun;
   std::size_t order_end = 0;
   scratch_.clear();

@@ -169,10 +169,12 @@ void Database::fail() const {
     case SQLITE_FULL:
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN:
-      if (code == SQLITE_FULL || disk_is_full)
+      if (code == SQLITE_FULL || disk_is_full) {
         throw Error("the disk of " + ledger + " is full; what it holds is safe: free some space");
+      }
       if (system_code != 0) throw system_failure("cannot use " + ledger, system_code);
-      [[fallthrough]];
+      // SQLite forgets the system's reason when it rolls a commit back.
+      throw Error("cannot use " + ledger + " (" + detail + "); what it holds is safe: check the disk and its quota");
     default:
       throw Error("cannot use " + ledger + ": " + detail);
   }
