@@ -1,0 +1,9 @@
+# Built only on request: `ninja -C build benchmarks`.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+add_custom_target(benchmarks)
+
+foreach(name ledger_growth year_report)
+  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
+  target_link_libraries(${name} PRIVATE gauger_engine gauger_ledger)
+  add_dependencies(benchmarks ${name})
+endforeach()
