@@ -1,0 +1,115 @@
+"""An agent on a node of the test cluster, and how its books are compared with Slurm's."""
+
+import json
+
+import pytest
+from harness import wait_for
+from slurm_nodes import DEVICES, devices_of
+from slurm_rig import CLUSTER
+
+INTERVAL = 1
+GIB = 1 << 30
+
+
+class Watch:
+    """An agent on one node."""
+
+    def __init__(self, gauger, slurm, node, named=True):
+        self._name = ("--node-name", node) if named else ()
+        self.gauger, self.slurm, self.node = gauger, slurm, node
+        gauger.environment |= {"GAUGER_SLURM": "auto", "SLURM_CONF": str(slurm.conf)}
+        self._processes = []
+        self._write_scenario()
+        self.start()
+
+    def _write_scenario(self):
+        scenario = {"devices": DEVICES[self.node], "processes": self._processes}
+        self._scenario = self.gauger.write("scenario.yaml", json.dumps(scenario))
+
+    def start(self):
+        options = ("--simulate", self._scenario, *self._name, "--interval", INTERVAL)
+        socket = f"unix:{self.gauger.environment['GAUGER_SOCKET']}"
+        self.agent = self.gauger.agent(*options, listen=socket, prefix=self.slurm.sandbox.prefix)
+
+    def use(self, pid, uuid, load):
+        """Has the driver report a real process."""
+        self._processes.append({"pid": pid, "device": uuid, "load": load, "memory": GIB})
+        self._write_scenario()
+
+    def devices(self):
+        return {device["uuid"]: device for device in self.gauger.json("ps")["devices"]}
+
+    def holdings(self):
+        """The share of each device, by job."""
+        held = {}
+        for uuid, device in self.devices().items():
+            for holding in device["holdings"]:
+                held.setdefault(holding["owner"]["job"], {})[uuid] = holding["share"]
+        return held
+
+    def expect(self, holdings):
+        try:
+            wait_for(lambda: self.holdings() == holdings, "the holdings")
+        except AssertionError:
+            assert self.holdings() == holdings, self.agent.log
+
+    def expect_tasks(self, *jobs, attempt=0):
+        """Waits until these jobs alone hold devices, each the whole of those that it may open."""
+        held = {job: devices_of(self.slurm.task(job, self.node, attempt), self.node) for job in jobs}
+        self.expect({job: dict.fromkeys(uuids, 1) for job, uuids in held.items()})
+        return held
+
+    def books(self, by="job"):
+        """The rows of the report, by the first of its fields."""
+        return {row[by.split(",")[0]]: row for row in self.gauger.json("report", "--by", by)["rows"]}
+
+    def await_seconds(self, job, column, seconds):
+        wait_for(lambda: self.books().get(job, {}).get(column, 0) * 3600 >= seconds, f"{column} of job {job}", 60)
+
+    def finish(self, *jobs):
+        """Lets the jobs end and the agent close its books. Returns Slurm's records."""
+        self.slurm.end(*jobs)
+        records = self.slurm.records(*jobs)
+        self.expect({})
+        assert self.agent.stop() == 0
+        return records
+
+
+def booked(gauger, column="allocated_hours"):
+    """Device-seconds by job."""
+    return {row["job"]: row[column] * 3600 for row in gauger.report("--by", "job")["rows"]}
+
+
+def assert_agrees_with_sacct(gauger, records, shares=None):
+    """`shares` gives, by job, how much of a GPU it held where Slurm's count of GPUs does not."""
+    ours = booked(gauger)
+    for job in {record.job for record in records}:
+        runs = [record for record in records if record.job == job]
+        share = shares[job] if shares else int(runs[0].tres["gres/gpu"])
+        seconds = sum(run.end - run.start for run in runs)
+        assert ours[job] / share == pytest.approx(seconds, abs=2 * INTERVAL * len(runs)), runs
+
+
+def import_dump(gauger, slurm, *jobs):
+    columns = "JobID,JobIDRaw,User,Account,Partition,State,Submit,Start,End,NodeList,AllocTRES"
+    dump = gauger.write("dump.txt", slurm.run("sacct", "-aDP", "-o", columns, "-j", ",".join(jobs)))
+    gauger.import_("sacct", dump, "--cluster", CLUSTER)
+
+
+def import_live(gauger, slurm):
+    gauger.run("import", "sacct", "--ledger", gauger.ledger, prefix=slurm.sandbox.prefix)
+
+
+def assert_imports_double_nothing(gauger, slurm, records, shares=None):
+    """An import may only add the last moments of a run, if the agent did not see when it ended."""
+    assert_agrees_with_sacct(gauger, records, shares)
+    jobs = sorted({record.job for record in records})
+    used = booked(gauger, "used_hours")
+    import_dump(gauger, slurm, *jobs)
+    assert_agrees_with_sacct(gauger, records, shares)
+    once = booked(gauger)
+    import_live(gauger, slurm)
+    assert {job: booked(gauger)[job] for job in once} == once
+    assert {job: booked(gauger, "used_hours")[job] for job in used} == used
+    runs = [row for row in gauger.report("--by", "run,job,state")["rows"] if row["job"] in jobs]
+    assert sorted((row["job"], row["state"]) for row in runs) == sorted((run.job, run.state) for run in records)
