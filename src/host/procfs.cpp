@@ -56,7 +56,8 @@ std::string ProcessFolder::program() const {
 }
 
 bool ProcessFolder::is_roots_step_daemon() const {
-  return fs::path(program()).filename() == kStepDaemon && real_uid() == 0U;
+  // Debian's is slurmstepd-wlm.
+  return fs::path(program()).filename().string().starts_with(kStepDaemon) && real_uid() == 0U;
 }
 
 bool ProcessFolder::runs_installed_helper() const {

@@ -141,7 +141,7 @@ TEST_F(ProcessesTest, WithoutJobCgroupsGoesByDescentFromRootsStepDaemon) {
   EXPECT_EQ(job_under({.name = "slurmstepd", .title = title}, "/home/user1/slurmstepd"), "");
   EXPECT_EQ(job_under({.name = "slurmstepd", .uid = 0, .title = title}, "/usr/bin/sudo"), "");
   EXPECT_EQ(job_under({.name = "slurmstepd", .uid = 0, .start_ticks = 900, .title = title}, "/sbin/slurmstepd"), "");
-  EXPECT_EQ(job_under({.name = "slurmstepd", .uid = 0, .title = title}, "/sbin/slurmstepd (deleted)"), "42");
+  EXPECT_EQ(job_under({.name = "slurmstepd", .uid = 0, .title = title}, "/sbin/slurmstepd-wlm"), "42");
   put(12, {});
   grow_old(12);
   EXPECT_EQ(look(12).slurm_job, "42");

@@ -119,8 +119,8 @@ TEST_F(GrantsTest, AShardIsItsPartOfItsGpu) {
 
 TEST_F(GrantsTest, CountsOfSingleFilesHoldOnlyForGpusWithATypeOrCores) {
   const std::string parts = "\nName=mps Count=400 File=/dev/nvidia[4-5]\nName=mps Count=100 File=/dev/nvidia2";
-  for (const std::string described : {"Type=a100", "Cores=0-7"}) {
-    configure("gpu:4,mps:500", "Name=gpu File=/dev/nvidia[2-5] " + described + parts);
+  for (const auto* gpus : {"Name=gpu File=/dev/nvidia[2-5] Type=a100", "Name=gpu File=/dev/nvidia[2-5] Cores=0-7"}) {
+    configure("gpu:4,mps:500", gpus + parts);
     EXPECT_EQ(granted("mps:50(IDX:3)"), "C*0.25");
     EXPECT_EQ(granted("mps:50(IDX:0)"), "B*0.5");
   }
