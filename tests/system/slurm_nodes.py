@@ -58,25 +58,28 @@ DEVICES = {
 }
 
 
+def file_of(uuid):
+    return uuid.split("-", 1)[1]
+
+
 def devices_of(task, node):
     """The UUIDs of the devices that the kernel lets a task open."""
     uuids = [unit["uuid"] for device in DEVICES[node] for unit in device.get("slices", [device])]
-    return [uuid for uuid in uuids if uuid.split("-", 1)[1] in task.files]
+    return [uuid for uuid in uuids if file_of(uuid) in task.files]
 
 
 def detected_gpus(node, dev):
     """Slurm's own stand-in for AutoDetect, fake_gpus.conf, with what its NVML plug-in would find."""
 
-    def line(place, among, *files):
+    def line(place, among, device):
         links = ",".join("-1" if other == place else "0" for other in range(len(among)))
-        return f"a100|16|0-15|{links}|{','.join(f'{dev}/{file}' for file in files)}\n"
+        # An instance has only its own file here, as 22.05 would count each file as a GPU.
+        return f"a100|16|0-15|{links}|{dev}/{file_of(device['uuid'])}\n"
 
     text = ""
     for index, gpu in enumerate(DEVICES[node]):
-        file = f"nvidia{gpu['minor']}"
-        for place, part in enumerate(gpu.get("slices", [])):
-            text += line(place, gpu["slices"], file, part["uuid"].removeprefix("MIG-"))
-        text += "" if "slices" in gpu else line(index, DEVICES[node], file)
+        parts = [line(place, gpu["slices"], part) for place, part in enumerate(gpu.get("slices", []))]
+        text += "".join(parts) or line(index, DEVICES[node], gpu)
     return text
 
 

@@ -124,9 +124,10 @@ def assert_unattributed(device, pid):
 
 
 def advice(gauger, prefix, pid):
-    """What `doctor` prints, whatever its verdict."""
-    command = ("sh", "-c", '"$@" || true', "sh")
-    return gauger.run("doctor", "--simulate", scenario(gauger, pid), prefix=(*prefix, *command)).stdout
+    """What `doctor` says of the processes; None if it finds no fault."""
+    checks = gauger.json("doctor", "--simulate", scenario(gauger, pid), prefix=prefix)["checks"]
+    [check] = (check for check in checks if check["name"] == "processes")
+    return None if check["status"] == "ok" else check["detail"]
 
 
 def test_in_a_pid_namespace_of_its_own_gauger_names_nobody_until_given_the_hosts_proc(gauger, sandbox):
@@ -137,12 +138,12 @@ def test_in_a_pid_namespace_of_its_own_gauger_names_nobody_until_given_the_hosts
     assert_unattributed(device, pid)
     assert_unattributed(device, 1)
     assert "--pid=host" in advice(gauger, contained, pid)
-    assert "--pid=host" not in advice(gauger, sandbox.prefix, pid)
+    assert advice(gauger, sandbox.prefix, pid) is None
 
     sandbox.run("mount", "--bind", "--mkdir", "/proc", "host-proc")
     gauger.environment["GAUGER_PROC_ROOT"] = str(sandbox.folder / "host-proc")
     assert owners(look(gauger, contained, pid)) == {pid: {"user": "user1"}}
-    assert "--pid=host" not in advice(gauger, contained, pid)
+    assert advice(gauger, contained, pid) is None
 
 
 @pytest.mark.parametrize("level", [1, 2])
@@ -160,4 +161,4 @@ def test_hidepid_leaves_other_users_unattributed_until_gauger_joins_its_group(ga
 
     member = (*sandbox.prefix, "setpriv", "--reuid=61001", "--regid=61500", "--clear-groups", *reader)
     assert owners(look(gauger, member, hidden)) == {hidden: {"user": "user2"}}
-    assert "gid=" not in advice(gauger, member, hidden)
+    assert advice(gauger, member, hidden) is None

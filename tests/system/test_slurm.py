@@ -125,6 +125,18 @@ def test_an_array_holds_a_gpu_for_each_running_task_alone(gauger, slurm):
     watch.expect_tasks(*second)
     watch.await_seconds(second[0], "idle_hours", 3)
     assert_imports_double_nothing(gauger, slurm, watch.finish(*first, *second))
+    cards = [gauger.json("job", f"{array}_{task}", "--ledger", gauger.ledger) for task in range(6)]
+    assert sorted(run["job"] for card in cards for run in card["runs"]) == sorted(first + second)
+
+
+def test_each_part_of_a_heterogeneous_job_holds_its_own_gpus(gauger, slurm):
+    watch = Watch(gauger, slurm, "mps")
+    leader = slurm.submit("-wwhole", "--gres=gpu:1", ":", "-wmps", "--gres=gpu:2")
+    part = str(int(leader) + 1)
+    watch.expect({part: {"GPU-nvidia4": 1, "GPU-nvidia5": 1}})
+    watch.await_seconds(part, "idle_hours", 2 * 4)
+    records = [record for record in watch.finish(leader, part) if record.job == part]
+    assert_imports_double_nothing(gauger, slurm, records)
 
 
 def test_a_suspended_job_goes_on_holding_and_a_requeued_one_is_a_new_run(gauger, slurm):
@@ -202,8 +214,8 @@ def test_time_without_an_agent_is_unmeasured(gauger, slurm):
 
 
 def test_an_import_fills_only_the_node_that_had_no_agent(gauger, slurm):
-    watch = Watch(gauger, slurm, "mps")
-    job = slurm.submit("-wmps,shards", "-N2", "--gres=gpu:1", "--wrap", f"srun {slurm.task_script}", script=())
+    watch = Watch(gauger, slurm, "shards")
+    job = slurm.submit("-wshards,whole", "-N2", "--gres=gpu:1")
     watch.expect_tasks(job)
     watch.await_seconds(job, "idle_hours", 4)
     [record] = watch.finish(job)
@@ -212,22 +224,21 @@ def test_an_import_fills_only_the_node_that_had_no_agent(gauger, slurm):
     import_dump(gauger, slurm, job)
     rows = {row["node"]: row for row in gauger.report("--by", "node")["rows"]}
     seconds = pytest.approx(record.end - record.start)
-    assert {node: row["allocated_hours"] * 3600 for node, row in rows.items()} == {"mps": seconds, "shards": seconds}
-    assert rows["shards"]["unmeasured_hours"] * 3600 == seconds
+    assert {node: row["allocated_hours"] * 3600 for node, row in rows.items()} == {"shards": seconds, "whole": seconds}
+    assert rows["whole"]["unmeasured_hours"] * 3600 == seconds
 
 
 def test_a_job_that_shrinks_is_not_billed_twice_for_either_record(gauger, slurm):
-    watch = Watch(gauger, slurm, "mps")
-    job = slurm.submit("-wmps,whole", "-N2", "--gres=gpu:1")
+    watch = Watch(gauger, slurm, "shards")
+    job = slurm.submit("-wshards,whole", "-N2", "--gres=gpu:1")
     watch.expect_tasks(job)
     watch.await_seconds(job, "idle_hours", 4)
-    slurm.run("scontrol", "update", f"job={job}", "NodeList=mps")
+    slurm.run("scontrol", "update", f"job={job}", "NodeList=shards")
     watch.await_seconds(job, "idle_hours", watch.books()[job]["idle_hours"] * 3600 + 6)
     before, after = watch.finish(job)
     import_dump(gauger, slurm, job)
     seconds = {row["node"]: row["allocated_hours"] * 3600 for row in gauger.report("--by", "node")["rows"]}
-    assert seconds["mps"] == pytest.approx(after.end - before.start)
-    assert seconds["whole"] <= before.end - before.start + 1e-6
+    assert seconds == pytest.approx({"shards": after.end - before.start, "whole": before.end - before.start})
 
 
 def test_jobs_keep_their_gpus_while_the_controller_is_down(gauger, slurm):
