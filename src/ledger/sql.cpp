@@ -13,6 +13,15 @@ namespace {
 // Short, so that a waiting agent gets in between two transactions of an import.
 constexpr Duration kRetryPause{2};
 
+// The connection forgets the system's reason when it rolls a commit back; the log file that failed does not.
+int system_code_of(sqlite3* connection) {
+  int code = sqlite3_system_errno(connection);
+  sqlite3_file* log = nullptr;
+  if (code == 0 && connection != nullptr) sqlite3_file_control(connection, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+  if (log != nullptr && log->pMethods != nullptr) log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &code);
+  return code;
+}
+
 void replace_all(std::string& text, std::string_view token, std::string_view replacement) {
   for (auto at = text.find(token); at != std::string::npos; at = text.find(token, at + replacement.size())) {
     text.replace(at, token.size(), replacement);
@@ -152,9 +161,10 @@ void Database::set_deadline(Duration from_now) {
 void Database::fail() const {
   const std::string ledger = "the ledger " + file_.string();
   const std::string detail = sqlite3_errmsg(connection_.get());
-  const int system_code = sqlite3_system_errno(connection_.get());
+  const int code = sqlite3_errcode(connection_.get());
+  const int system_code = system_code_of(connection_.get());
   const bool disk_is_full = system_code == ENOSPC || system_code == EDQUOT || system_code == EFBIG;
-  switch (const int code = sqlite3_errcode(connection_.get())) {
+  switch (code) {
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
       throw Error(ledger + " is locked by another program; end that program's transaction, and try again");
@@ -173,7 +183,6 @@ void Database::fail() const {
         throw Error("the disk of " + ledger + " is full; what it holds is safe: free some space");
       }
       if (system_code != 0) throw system_failure("cannot use " + ledger, system_code);
-      // SQLite forgets the system's reason when it rolls a commit back.
       throw Error("cannot use " + ledger + " (" + detail + "); what it holds is safe: check the disk and its quota");
     default:
       throw Error("cannot use " + ledger + ": " + detail);

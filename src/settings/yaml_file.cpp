@@ -128,18 +128,25 @@ void read_document(Settings& settings, const YAML::Node& document, const Places&
 }  // namespace
 
 void read_yaml_file(Settings& settings, const Places& places) {
+  const std::string text = read_file(settings.file, kLongestFile);
+  const auto place_of = [&](const YAML::Exception& error) {
+    return settings.file.string() + ":" + std::to_string(error.mark.line + 1) + ": ";
+  };
   try {
     bool is_read = false;
-    for (const YAML::Node& document : YAML::LoadAll(read_file(settings.file, kLongestFile))) {
+    for (const YAML::Node& document : YAML::LoadAll(text)) {
       if (document.IsNull()) continue;
       if (is_read) throw YAML::Exception(document.Mark(), "a second document begins here; take out the `---`");
       read_document(settings, document, places);
       is_read = true;
     }
+  } catch (const YAML::ParserException& error) {
+    // Quoted, so that a tab or another unseen character shows.
+    const auto lines = split(text, '\n');
+    const auto line = lines[std::min(static_cast<std::size_t>(error.mark.line), lines.size() - 1)];
+    throw Error(place_of(error) + "this is not YAML (" + error.msg + "): " + quote(line));
   } catch (const YAML::Exception& error) {
-    const bool is_syntax = dynamic_cast<const YAML::ParserException*>(&error) != nullptr;
-    throw Error(settings.file.string() + ":" + std::to_string(error.mark.line + 1) + ": " +
-                (is_syntax ? "this is not YAML: " : "") + error.msg);
+    throw Error(place_of(error) + error.msg);
   }
 }
 

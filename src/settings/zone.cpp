@@ -61,6 +61,8 @@ Seconds Zone::parse(std::string_view text) const {
   };
   std::string stamp = to_upper(trim(text));
   if (stamp.size() > 10 && stamp[10] == ' ') stamp[10] = 'T';
+  // With the year first, a date has one reading.
+  if (stamp.find('/') == 4) std::ranges::replace(stamp, '/', '-');
 
   if (const auto epoch = parse_number<double>(stamp); epoch && *epoch >= 0) {
     return checked(static_cast<Seconds>(std::min(*epoch, kEndOfTime + 1.0)));

@@ -12,8 +12,8 @@ using testing::HasSubstr;
 
 TEST(Zone, ReadsEachWayToWriteATime) {
   const Zone oslo("Europe/Oslo");
-  for (const char* text : {"2026-01-31", "2026-01-31T00:00", "2026-01-31 00:00:00", "2026-01-30t23:00:00z",
-                           "2026-01-31T08:00:00.25+09:00", "1769814000"}) {
+  for (const char* text : {"2026-01-31", "2026/01/31", "2026-01-31T00:00", "2026-01-31 00:00:00",
+                           "2026-01-30t23:00:00z", "2026-01-31T08:00:00.25+09:00", "1769814000"}) {
     EXPECT_EQ(oslo.parse(text), 1'769'814'000) << text;
   }
   EXPECT_EQ(oslo.format(1'769'814'000), "2026-01-31T00:00:00+01:00");
