@@ -11,15 +11,6 @@ namespace {
 constexpr std::string_view kClearTimes = "write times like 2026-01-31T14:00:00+01:00, or as epoch seconds";
 constexpr std::int64_t kMilliPerDevice = 1000;
 
-// As `runtime_ms` or `Duration (hours)`.
-bool names_another_unit(std::string_view column) {
-  std::string name = to_lower(column);
-  std::erase_if(name, [](char c) { return c == ')' || c == ']'; });
-  const std::string last_word = name.substr(name.find_last_of("_- ([") + 1);
-  const auto units = {"ms", "millis", "milliseconds", "min", "mins", "minutes", "h", "hr", "hrs", "hours", "days"};
-  return std::ranges::find(units, last_word) != units.end();
-}
-
 class CsvReader final : public RowReader {
  public:
   CsvReader(const Options& options, const Sink& sink, const CsvMap& map, std::string source)
@@ -28,8 +19,7 @@ class CsvReader final : public RowReader {
   void begin(const Layout& layout) override {
     columns_ = map_.find_in(layout, source_);
     has_joined_files_ = has_joined_files_ || has_claims_;
-    const Column duration = columns_.times.duration;
-    if (duration && names_another_unit(layout.columns[*duration])) doubtful_duration_ = layout.columns[*duration];
+    has_semicolons_ = layout.separator == ";";
   }
 
   void take(const Row& row) override {
@@ -44,8 +34,9 @@ class CsvReader final : public RowReader {
       return;
     }
     if (!times.end || times.end->earlier != times.end->later || times.start->earlier != times.start->later) {
-      times.duration = row.read(columns_.times.duration,
-                                [&](auto cell) { return numbers_.duration(cell, Numbers::TwoParts::kAmbiguous); });
+      times.duration = read_number(row, columns_.times.duration, [&](auto cell) {
+        return numbers_.duration(cell, Numbers::TwoParts::kAmbiguous, columns_.duration_unit);
+      });
     }
     Claim claim{.nodes = row.hostlist(columns_.node)};
     claim.devices.push_back({row.name(columns_.model), *share});
@@ -54,6 +45,11 @@ class CsvReader final : public RowReader {
       value_of(run, field) = field == Field::kJobName ? row.job_name(column) : row.name(column);
     }
     if (run.owner.cluster.empty()) run.owner.cluster = options_.cluster;
+    const bool is_running = run.state.empty() ? columns_.times.end.has_value() : is_under_way(run.state);
+    if (!times.end && !times.duration && !is_running) {
+      ++without_end_;
+      return;
+    }
     timeline_.place(row, columns_.times, times, claim);
     run.finished =
         (columns_.times.end ? times.end.has_value() : times.duration.has_value()) && !is_under_way(run.state);
@@ -66,9 +62,13 @@ class CsvReader final : public RowReader {
   }
 
   void finish(Summary& summary) override {
+    if (grouping_doubt_ && !numbers_.maybe_grouped().empty()) throw Error(*grouping_doubt_);
     pass_over(summary, never_started_, "row", "that never started");
     pass_over(summary, without_gpus_, "row", "with no GPUs");
     pass_over(summary, without_count_, "row", "with no count of GPUs");
+    pass_over(summary, without_end_, "row", "with no end");
+    warn_of(summary, without_end_, "row",
+            "had neither an end nor a duration, and went unbilled; fill one in, or give the state Running");
     timeline_.finish(summary, "row", "import a later dump to bill the rest");
     warn_of(summary, keys_.repeated_ids(), "row",
             "had the run or pod_uid of an earlier row; all were billed, so take out any that are copies");
@@ -79,10 +79,6 @@ class CsvReader final : public RowReader {
           "the header is repeated, and rows that are in two parts were billed twice; import dumps that overlap one by "
           "one");
     }
-    if (!doubtful_duration_.empty()) {
-      summary.warnings.push_back(fmt::format(
-          "bare numbers in {} were read as seconds; add their unit, as in 90m or 1.5h", quote(doubtful_duration_)));
-    }
   }
 
   std::string_view how_to_make_input() const override {
@@ -90,9 +86,21 @@ class CsvReader final : public RowReader {
   }
 
  private:
+  // Where semicolons part the cells, a point often marks thousands. A later number may still show that it does not.
+  template <class Parse>
+  std::invoke_result_t<Parse, std::string_view> read_number(const Row& row, Column column, Parse parse) {
+    const auto number = row.read(column, parse);
+    if (has_semicolons_ && !grouping_doubt_ && !numbers_.maybe_grouped().empty()) {
+      grouping_doubt_ = row.error(column, "the point in " + quote(numbers_.maybe_grouped()) +
+                                              " may mark thousands; leave it out, or add a fourth decimal");
+    }
+    return number;
+  }
+
   std::optional<Share> read_share(const Row& row) {
-    const auto gpus = row.read(columns_.gpus, [&](auto cell) { return numbers_.count(cell, kMostDevices); });
-    const auto milli = row.read(columns_.milli, [&](auto cell) { return numbers_.count(cell, kMilliPerDevice); });
+    const auto gpus = read_number(row, columns_.gpus, [&](auto cell) { return numbers_.count(cell, kMostDevices); });
+    const auto milli =
+        read_number(row, columns_.milli, [&](auto cell) { return numbers_.count(cell, kMilliPerDevice); });
     if (!gpus) return std::nullopt;
     return std::llround(*gpus * milli.value_or(kMilliPerDevice) * kWhole / kMilliPerDevice);
   }
@@ -107,10 +115,12 @@ class CsvReader final : public RowReader {
   std::int64_t never_started_ = 0;
   std::int64_t without_gpus_ = 0;
   std::int64_t without_count_ = 0;
+  std::int64_t without_end_ = 0;
   std::int64_t nameless_running_ = 0;
   bool has_claims_ = false;
   bool has_joined_files_ = false;
-  std::string doubtful_duration_;
+  bool has_semicolons_ = false;
+  std::optional<Error> grouping_doubt_;
 };
 
 }  // namespace

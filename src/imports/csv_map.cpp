@@ -33,6 +33,21 @@ Column find_column(const Layout& layout, std::string_view name, const std::strin
   return found.empty() ? Column() : found.front();
 }
 
+// From the last word of a name such as `runtime_ms`, `wallHours` or `Duration (min)`.
+double unit_in_name(std::string_view name) {
+  while (name.ends_with(')') || name.ends_with(']')) name.remove_suffix(1);
+  std::size_t word = name.find_last_of("_-./ ([") + 1;
+  for (std::size_t i = word + 1; i < name.size(); ++i) {
+    if (name[i - 1] >= 'a' && name[i] >= 'A' && name[i] <= 'Z') word = i;
+  }
+  static const std::map<std::string, double> units{
+      {"ns", 1e-9},     {"us", 1e-6},      {"ms", 1e-3},         {"millis", 1e-3}, {"milliseconds", 1e-3},
+      {"min", kMinute}, {"mins", kMinute}, {"minutes", kMinute}, {"h", kHour},     {"hr", kHour},
+      {"hrs", kHour},   {"hours", kHour},  {"days", kDay}};
+  const auto unit = units.find(to_lower(name.substr(word)));
+  return unit == units.end() ? 1 : unit->second;
+}
+
 void check_enough(const CsvColumns& columns, const Layout& layout, const std::string& source) {
   std::vector<std::string_view> missing;
   if (!columns.times.start) missing.emplace_back("start");
@@ -102,6 +117,7 @@ CsvColumns CsvMap::find_in(const Layout& layout, const std::string& source) cons
     if (field == Field::kJobAlias) continue;
     if (const Column column = find(to_string(field))) columns.names.emplace_back(field, *column);
   }
+  if (columns.times.duration) columns.duration_unit = unit_in_name(layout.columns[*columns.times.duration]);
   check_enough(columns, layout, source);
   return columns;
 }

@@ -13,6 +13,8 @@ struct CsvColumns {
   std::vector<std::pair<Field, std::size_t>> names;
   Column run, node, model, gpus, milli;
   TimeColumns times;
+  // The seconds in 1 of the duration.
+  double duration_unit = 1;
 };
 
 // What `--map` says.

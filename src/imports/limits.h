@@ -11,6 +11,8 @@ inline constexpr std::size_t kMostColumns = 1024;
 inline constexpr std::size_t kLongestName = 1024;
 inline constexpr std::int64_t kMostDevices = 100'000;
 inline constexpr std::size_t kMostDeviceTypes = 64;
+// A longer run has a stand-in for a time, such as an end in 2099.
+inline constexpr std::int64_t kLongestRunYears = 10;
 // Lines that are not blank, among which the header must be.
 inline constexpr std::size_t kOpeningLines = 32;
 // Running rows with no duration, which wait in memory for the end of the input.

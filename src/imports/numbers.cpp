@@ -67,7 +67,10 @@ bool is_absent(std::string_view cell) {
 std::optional<double> Numbers::parse(std::string_view text) {
   if (const auto whole = parse_number<std::int64_t>(text)) return static_cast<double>(*whole);
   if (!is_grouped(text, '.')) {
-    if (const auto plain = parse_number<double>(text)) return plain;
+    if (const auto plain = parse_number<double>(text)) {
+      has_decimal_point_ = has_decimal_point_ || text.find('.') != kNone;
+      return plain;
+    }
   }
   return parse_spelt(text);
 }
@@ -97,7 +100,7 @@ char Numbers::decimal_mark_of(std::string_view number, std::string_view text) {
   } else if (is_grouped(number, ',')) {
     throw Error(fmt::format("{0} may be {1}{2} or {1}.{2}; write numbers with a decimal point and no thousands mark",
                             quote(text), number.substr(0, last), number.substr(last + 1)));
-  } else if (is_grouped(number, '.')) {
+  } else if (is_grouped(number, '.') && maybe_grouped_.empty()) {
     maybe_grouped_ = text;
   }
   if (mark == ',') continental_ = text;
@@ -119,12 +122,17 @@ std::optional<double> Numbers::count(std::string_view cell, std::int64_t most) {
   return value;
 }
 
-std::optional<Seconds> Numbers::duration(std::string_view cell, TwoParts two_parts) {
+std::optional<Seconds> Numbers::duration(std::string_view cell, TwoParts two_parts, double unit) {
   if (is_absent(cell)) return std::nullopt;
-  const bool is_clock = cell.find(':') != kNone;
-  auto seconds = is_clock ? read_clock(cell, two_parts) : parse(cell);
-  if (!seconds && is_clock) throw Error(quote(cell) + " is not a duration; write it as seconds or as [D-]HH:MM:SS");
-  if (!seconds) seconds = in_seconds(parse_duration(to_lower(cell)));
+  std::optional<double> seconds;
+  if (cell.find(':') != kNone) {
+    seconds = read_clock(cell, two_parts);
+  } else if (const auto count = parse(cell)) {
+    seconds = *count * unit;
+  } else {
+    seconds = in_seconds(parse_duration(to_lower(cell)));
+  }
+  if (!seconds) throw Error(quote(cell) + " is not a duration; write it as seconds or as [D-]HH:MM:SS");
   if (*seconds < 0) throw Error(quote(cell) + " is negative");
   if (*seconds > kEndOfTime) throw Error(quote(cell) + " would end after the year 2200");
   return std::llround(*seconds);

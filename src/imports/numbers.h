@@ -23,8 +23,11 @@ class Numbers {
   std::optional<double> count(std::string_view cell, std::int64_t most);
 
   enum class TwoParts { kMinutesAndSeconds, kAmbiguous };
-  // Seconds, `[D-]HH:MM:SS`, `2 days, 1:00:00` or `1h30m`. Nothing if the cell is absent.
-  std::optional<Seconds> duration(std::string_view cell, TwoParts two_parts);
+  // A number of `unit` seconds, `[D-]HH:MM:SS`, `2 days, 1:00:00` or `1h30m`. Nothing if the cell is absent.
+  std::optional<Seconds> duration(std::string_view cell, TwoParts two_parts, double unit = 1);
+
+  // The first number such as 1.234, unless another has shown that points mark fractions. Otherwise empty.
+  std::string_view maybe_grouped() const { return has_decimal_point_ ? std::string_view() : maybe_grouped_; }
 
  private:
   std::optional<double> parse_spelt(std::string_view text);
@@ -33,6 +36,7 @@ class Numbers {
   // 1.234 is a fraction, unless another number of the table shows that its point groups thousands.
   std::string maybe_grouped_;
   std::string continental_;
+  bool has_decimal_point_ = false;
 };
 
 }  // namespace gauger::imports

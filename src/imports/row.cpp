@@ -24,14 +24,14 @@ std::string Row::hostlist(Column column) const {
   return valid_utf8(list);
 }
 
-void Row::fail(Column column, std::string_view cause) const {
+Error Row::error(Column column, std::string_view cause) const {
   std::string place;
   if (column) {
     const bool is_named = *column < layout_.columns.size() && !layout_.columns[*column].empty();
     place = fmt::format("column {}: ", is_named ? printable(layout_.columns[*column]) : std::to_string(*column + 1));
   }
   const char* doubt = line_.unended ? " (the input stops in this line; was it cut off?)" : "";
-  throw input_.error_at(line_.number, fmt::format("{}{}{}", place, cause, doubt));
+  return input_.error_at(line_.number, fmt::format("{}{}{}", place, cause, doubt));
 }
 
 }  // namespace gauger::imports

@@ -18,8 +18,6 @@ class Row {
   Row(const Input& input, const Layout& layout, const Cells& cells, const Line& line)
       : input_(input), layout_(layout), cells_(cells), line_(line) {}
 
-  std::int64_t line() const { return line_.number; }
-
   // Empty if there is no such column.
   std::string_view text(Column column) const { return column ? trim(cells_[*column]) : std::string_view(); }
   // Valid UTF-8, and not too long.
@@ -38,7 +36,9 @@ class Row {
     }
   }
 
-  [[noreturn]] void fail(Column column, std::string_view cause) const;
+  // "NAME:LINE: column COLUMN: cause".
+  Error error(Column column, std::string_view cause) const;
+  [[noreturn]] void fail(Column column, std::string_view cause) const { throw error(column, cause); }
 
  private:
   const Input& input_;

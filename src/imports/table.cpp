@@ -138,7 +138,10 @@ class Table {
     if (cells_.size() == columns.size()) return;
     const std::string counts = fmt::format("the row has {} and {} names {}", count_of(std::int64_t(found), "cell"),
                                            dialect_.columns.empty() ? "the header" : "--columns", columns.size());
-    if (found < columns.size()) row.fail(cells_.size(), "missing, as " + counts);
+    if (found < columns.size()) {
+      const char* hint = "; if a job's name has a line break, join the lines, or let gauger run sacct itself";
+      row.fail(cells_.size(), "missing, as " + counts + (dialect_.unescaped && found == 1 ? hint : ""));
+    }
     const std::string cure = dialect_.unescaped ? std::string(reader_.how_to_make_input())
                                                 : "quote each cell that has " + quote(layout_->separator) + " in it";
     row.fail(columns.size(), counts + "; " + cure);

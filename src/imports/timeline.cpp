@@ -9,6 +9,8 @@
 namespace gauger::imports {
 namespace {
 
+constexpr Seconds kYear2000 = 946'684'800;
+
 // Seconds, or else milliseconds, microseconds or nanoseconds: no two overlap between 1974 and 2200.
 Seconds from_epoch(double count) {
   for (const double unit : {1.0, 1e3, 1e6, 1e9}) {
@@ -19,6 +21,11 @@ Seconds from_epoch(double count) {
 
 // As 20260131140000, which as milliseconds would be after 2200.
 bool is_packed_stamp(std::string_view cell) { return cell.size() == 14 && std::ranges::all_of(cell, is_digit); }
+
+// Whether such numbers are all a spreadsheet's days from 2010 to 2050, or all dates like 20260131.
+bool are_bare_dates(Interval numbers) {
+  return (numbers.from >= 40'179 && numbers.to <= 54'789) || (numbers.from >= 20'100'101 && numbers.to <= 20'500'101);
+}
 
 bool is_repeated(const std::optional<Moment>& moment) { return moment && moment->earlier != moment->later; }
 
@@ -33,7 +40,21 @@ Timeline::Timeline(const Options& options, const Sink& sink, Numbers& numbers, s
 
 Times Timeline::read(const Row& row, const TimeColumns& columns) {
   const auto moment = [this](std::string_view cell) { return parse(cell); };
-  return {row.read(columns.submit, moment), row.read(columns.start, moment), row.read(columns.end, moment)};
+  Times times{row.read(columns.submit, moment), row.read(columns.start, moment), row.read(columns.end, moment)};
+  const std::array all{&times.submit, &times.start, &times.end};
+  // Databases, Slurm's among them, write 0 for a time that has not come.
+  const bool is_dated = std::ranges::any_of(all, [](auto* time) { return *time && (*time)->earlier >= kYear2000; });
+  for (auto* time : all) {
+    if (is_dated && *time && (*time)->earlier == 0) time->reset();
+    if (!*time) continue;
+    latest_ = std::max(latest_, (*time)->earlier);
+    extent_ = spanning(extent_, {(*time)->earlier, (*time)->earlier});
+  }
+  if (!bare_date_ && times.start && are_bare_dates(extent_)) {
+    bare_date_ = row.error(columns.start, fmt::format("{} looks like a date, but as seconds it is in 1970; {}",
+                                                      quote(row.text(columns.start)), cure_));
+  }
+  return times;
 }
 
 std::optional<Moment> Timeline::parse(std::string_view cell) {
@@ -53,7 +74,6 @@ std::optional<Moment> Timeline::parse(std::string_view cell) {
   if (moment->earlier < 0 || moment->later > kEndOfTime) {
     throw Error(quote(cell) + " is not between the years 1970 and 2200");
   }
-  latest_ = std::max(latest_, moment->earlier);
   return moment;
 }
 
@@ -116,11 +136,12 @@ void Timeline::place(const Row& row, const TimeColumns& columns, const Times& ti
     row.fail(columns.end,
              fmt::format("{} is before the start, {}", quote(row.text(columns.end)), quote(row.text(columns.start))));
   }
-  if (claim.held.to > kEndOfTime) {
-    row.fail(columns.duration, quote(row.text(columns.duration)) + " would end after the year 2200");
+  if (claim.held.to > kEndOfTime || claim.held.length() > kLongestRunYears * 366 * kDay) {
+    const Column column = end ? columns.end : columns.duration;
+    row.fail(column, fmt::format("{} makes the run last over {} years, or past 2200; leave it empty if it is unknown",
+                                 quote(row.text(column)), kLongestRunYears));
   }
   latest_ = std::max(latest_, claim.held.to);
-  earliest_start_ = std::min(earliest_start_, claim.held.from);
 }
 
 void Timeline::emit(const Row& row, const Times& times, Claim&& claim) {
@@ -144,17 +165,16 @@ void Timeline::close_dump() {
 }
 
 void Timeline::finish(Summary& summary, std::string_view noun, std::string_view cure) {
+  if (bare_date_ && are_bare_dates(extent_)) throw Error(*bare_date_);
   close_dump();
   if (closed_ > 0) {
     summary.warnings.push_back(fmt::format("{} still running: billed up to {}, the latest time in the input; {}",
                                            count_of(closed_, noun), options_.zone.format(closed_at_), cure));
   }
-  // Such as a spreadsheet's day numbers, or 20260131.
-  constexpr Seconds kYear2000 = 946'684'800;
-  if (earliest_start_ < kYear2000) {
+  if (extent_.from < kYear2000) {
     summary.warnings.push_back(
-        fmt::format("the earliest start is {}; a time that is a bare number is read as seconds since 1970",
-                    options_.zone.format(earliest_start_)));
+        fmt::format("the earliest time is {}; a time that is a bare number is read as seconds since 1970",
+                    options_.zone.format(extent_.from)));
   }
 }
 

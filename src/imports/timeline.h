@@ -61,7 +61,10 @@ class Timeline {
   std::string_view cure_;
   DateOrder date_order_;
   Seconds latest_ = 0;
-  Seconds earliest_start_ = kEndOfTime;
+  // Of all the times that cells give.
+  Interval extent_{kEndOfTime, 0};
+  // Thrown at the end, if no other time has shown that the first start is a number of seconds.
+  std::optional<Error> bare_date_;
   std::deque<Claim> open_;
   std::int64_t closed_ = 0;
   Seconds closed_at_ = 0;

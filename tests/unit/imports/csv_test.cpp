@@ -109,13 +109,52 @@ TEST(Csv, BillsARunningRowNoFurtherThanTheFileShows) {
   EXPECT_THAT(nameless.summary.warnings, ElementsAre(HasSubstr("billed again from a later dump")));
 }
 
-TEST(Csv, WarnsOfLikelyMisreadings) {
-  EXPECT_THAT(from_csv("start,end,gpus\n46053.5,46054.5,1\n").summary.warnings,
-              ElementsAre(HasSubstr("seconds since 1970")));
-  EXPECT_THAT(mapped("start,Time (hours),gpus\n1769817600,2,1\n", {"duration=time (hours)"}).summary.warnings,
-              ElementsAre(HasSubstr("were read as seconds")));
+TEST(Csv, BillsNoRowThatEndedAtAnUnknownTime) {
+  for (const char* table : {"state,start,end,gpus\nFailed,1769817600,,1\nFailed,1769817600,1769821200,1\n",
+                            "start,duration,gpus\n1769817600,NaN,1\n1769817600,3600,1\n"}) {
+    const auto imported = from_csv(table);
+    EXPECT_EQ(imported.hours(), 1) << table;
+    EXPECT_THAT(imported.summary.warnings, ElementsAre(HasSubstr("1 row had neither an end nor a duration")));
+  }
+  EXPECT_EQ(from_csv("state,start,duration,gpus\nRunning,1769817600,,1\nFailed,1769817600,3600,1\n").hours(), 2);
   EXPECT_THAT(from_csv("start,end,gpus\n1769817600,1769817601,N/A\n").summary.passed_over,
               ElementsAre("1 row with no count of GPUs"));
+}
+
+TEST(Csv, TakesNoStandInForATime) {
+  const auto imported = from_csv("job,start,end,gpus\n7,0,1769821200,8\n8,1769817600,0,1\n");
+  EXPECT_EQ(imported.claim().held, (Interval{kMidnight, kMidnight + kHour}));
+  EXPECT_THAT(imported.summary.passed_over, ElementsAre("1 row that never started"));
+  EXPECT_EQ(from_csv("start,end,gpus\n0,7200,1\n").hours(), 2);
+  EXPECT_THAT(from_csv("start,end,gpus\n2026-01-31,2099-12-31,1\n").error,
+              HasSubstr("in:2: column end: '2099-12-31' makes the run last over 10 years"));
+}
+
+TEST(Csv, RefusesDatesThatAreBareNumbers) {
+  EXPECT_THAT(from_csv("start,end,gpus\n46053.5,46054.5,1\n").error,
+              HasSubstr("in:2: column start: '46053.5' looks like a date"));
+  EXPECT_THAT(from_csv("start,duration,gpus\n20260131,60,1\n").error, HasSubstr("'20260131' looks like a date"));
+  const auto relative = from_csv("start,end,gpus\n43200,46800,1\n3600,7200,1\n");
+  EXPECT_EQ(relative.hours(), 2);
+  EXPECT_THAT(relative.summary.warnings, ElementsAre(HasSubstr("seconds since 1970")));
+}
+
+TEST(Csv, ReadsADurationInTheUnitThatItsColumnNames) {
+  for (const auto& [column, cell] : {std::pair<std::string, std::string>{"Time (hours)", "1.5"},
+                                     {"runtime_ms", "5400000"},
+                                     {"wallMinutes", "90"},
+                                     {"HOURS", "01:30:00"},
+                                     {"items", "5400"}}) {
+    const auto imported = mapped("start,gpus," + column + "\n1769817600,1," + cell + "\n", {"duration=" + column});
+    EXPECT_EQ(imported.hours(), 1.5) << column;
+  }
+}
+
+TEST(Csv, DoubtsAPointBetweenSemicolons) {
+  EXPECT_THAT(from_csv("start;duration;gpus\n1769817600;60;1\n1769817600;3.600;1\n").error,
+              HasSubstr("in:3: column duration: the point in '3.600' may mark thousands"));
+  EXPECT_EQ(from_csv("start;duration;gpus\n1769817600;3600;1.125\n1769817600;3600;0.5\n").hours(), 1.625);
+  EXPECT_EQ(from_csv("start,duration,gpus\n1769817600,3600,1.125\n").hours(), 1.125);
 }
 
 }  // namespace
