@@ -52,7 +52,8 @@ Entry Entry::load(const std::string& file) {
     }
     return root;
   } catch (const YAML::Exception& error) {
-    throw Error(file + ":" + std::to_string(error.mark.line + 1) + ": this is not YAML: " + error.msg);
+    throw Error(file + ":" + std::to_string(error.mark.line + 1) + ": this is not YAML: " + printable(error.msg) +
+                "; indent with plain spaces, and quote text that has a colon");
   }
 }
 
@@ -114,7 +115,7 @@ std::int64_t Entry::whole(std::int64_t least, std::int64_t most, std::optional<s
 
 std::size_t Entry::choice(Words words, std::optional<std::size_t> otherwise) const {
   if (!*this && otherwise) return *otherwise;
-  const auto* found = std::ranges::find(words, text());
+  const auto* found = std::ranges::find(words, to_lower(text()));
   if (found == words.end()) refuse("must be one of " + join(words, ", "));
   return found - words.begin();
 }

@@ -83,6 +83,12 @@ TEST_F(ScenarioTest, TakesAByteOrderMarkWindowsLineEndsAndJson) {
   }
 }
 
+TEST_F(ScenarioTest, TakesKeywordsInAnyCase) {
+  const Device device = read("devices: [{vendor: NVIDIA, gpm: True}]").devices.at(0);
+  EXPECT_EQ(device.vendor, Vendor::kNvidia);
+  EXPECT_TRUE(device.gpm);
+}
+
 TEST_F(ScenarioTest, MadeUpUuidsAreSteadyAndDifferByNode) {
   const auto uuid_on = [&](const std::string& node) { return read("devices: [{}]\nnode: " + node).devices.at(0).uuid; };
   EXPECT_THAT(uuid_on("a"), testing::MatchesRegex("GPU-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"));
