@@ -93,6 +93,26 @@ class Attributor {
     return device;
   }
 
+  // Ascend lists a vNPU's processes on its chip. Left there, they would make its holder hold the rest of the chip too.
+  void move_processes_to_held_slices(std::span<DeviceSample> family) {
+    auto& on_chip = family.front().processes;
+    if (!on_chip) return;
+    const bool chip_is_empty = on_chip->empty();
+    for (DeviceSample& slice : family.subspan(1)) {
+      if (slice.processes) continue;
+      const auto holders = holders_of(slice.info.uuid);
+      const auto is_a_holders = [&](const ProcessReading& process) {
+        const std::string& key = run_of(process.pid).key;
+        return std::ranges::any_of(holders, [&](const Tenant& holder) { return holder.run.key == key; });
+      };
+      std::vector<ProcessReading> moved;
+      std::ranges::copy_if(*on_chip, std::back_inserter(moved), is_a_holders);
+      std::erase_if(*on_chip, is_a_holders);
+      // Otherwise its holder may be among those left, unseen, or in another of its vNPUs.
+      if (chip_is_empty || holders.empty() || !moved.empty()) slice.processes = std::move(moved);
+    }
+  }
+
   // `family` is a physical device and then its slices.
   void seat_tenants(std::span<Device> family, std::span<const DeviceSample> samples) {
     std::vector<Occupancy> occupancies(family.size());
@@ -209,10 +229,12 @@ Snapshot attribute(const Observation& seen, const Snapshot* previous) {
   snapshot.ended = ended_holdings(seen);
 
   Attributor attributor(seen, previous);
-  for (const DeviceSample& sample : seen.sample.devices) snapshot.devices.push_back(attributor.read(sample));
+  std::vector<DeviceSample> samples = seen.sample.devices;
+  for (const auto family : families_of(std::span(samples))) attributor.move_processes_to_held_slices(family);
+  for (const DeviceSample& sample : samples) snapshot.devices.push_back(attributor.read(sample));
   for (const auto family : families_of(std::span(snapshot.devices))) {
     const auto first = static_cast<std::size_t>(family.data() - snapshot.devices.data());
-    attributor.seat_tenants(family, std::span(seen.sample.devices).subspan(first, family.size()));
+    attributor.seat_tenants(family, std::span(samples).subspan(first, family.size()));
   }
   return snapshot;
 }

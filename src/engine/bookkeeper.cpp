@@ -65,13 +65,14 @@ std::vector<Interval> steady_parts(std::span<const Device> family, Interval time
 
 // Of the physical device, for each tenant of the family in turn. Together they are never more than the whole.
 std::vector<Share> physical_shares(std::span<const Device> family) {
-  Share uncut = family.front().info.fraction;
-  for (const Device& slice : family.subspan(1)) uncut -= slice.info.fraction;
+  // A process that Ascend lists on a chip may be in any vNPU that nobody is known to hold.
+  Share unheld = family.front().info.fraction;
+  for (const Device& slice : family.subspan(1)) unheld -= slice.tenants.empty() ? 0 : slice.info.fraction;
   std::vector<Share> shares;
   for (const Device& device : family) {
     for (const Tenant& tenant : device.tenants) {
       const bool on_the_rest = &device == &family.front() && !tenant.is_scheduled();
-      shares.push_back(scaled(tenant.share, on_the_rest ? std::max<Share>(uncut, 0) : device.info.fraction));
+      shares.push_back(scaled(tenant.share, on_the_rest ? std::max<Share>(unheld, 0) : device.info.fraction));
     }
   }
   return std::accumulate(shares.begin(), shares.end(), Share{0}) > kWhole ? apportion(kWhole, shares) : shares;

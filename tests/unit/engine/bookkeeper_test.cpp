@@ -138,6 +138,29 @@ TEST_F(Bookkeeping, ASliceCountsAsItsFractionOfTheDevice) {
   EXPECT_EQ(sum(SpanKind::kCapacity).energy_millijoules, 40'000'000);
 }
 
+TEST_F(Bookkeeping, AProcessListedOnAChipCountsInTheVnpuThatItsJobHolds) {
+  DeviceSample& half = add_slice("half", 500'000);
+  half.processes.reset();
+  half.readings.utilization_ratio = 0.5;
+  set_utilization("gpu", 0.25);
+  start_job("1", "ada", {{"half"}});
+  start_process("gpu", {.pid = 1, .memory_bytes = 7}, {{.user = "ada", .slurm_job = "1"}});
+  run_for(100);
+  EXPECT_EQ(of("ada"),
+            (Amounts{.allocated = held(50), .used = held(25), .underused = held(25), .peak_memory_bytes = 7}));
+  end_job("1");
+  EXPECT_TRUE(tick().devices[1].processes.empty()) << "the process that outlives its job is on the chip alone";
+}
+
+TEST_F(Bookkeeping, AChipCutIntoVnpusThatNoSchedulerHoldsIsItsProcesses) {
+  for (const char* uuid : {"left", "right"}) add_slice(uuid, 500'000).processes.reset();
+  start_process("gpu", {.pid = 1}, {{.user = "ada"}});
+  start_process("gpu", {.pid = 2}, {{.user = "bob"}});
+  run_for(100);
+  EXPECT_EQ(of("ada").allocated, held(50));
+  EXPECT_EQ(of("bob").allocated, held(50));
+}
+
 TEST_F(Bookkeeping, EnergyFollowsTheCounterAndPowerAcrossAReset) {
   start_process("gpu", {.pid = 1}, {{.user = "ada"}});
   const auto read = [&](std::optional<std::uint64_t> counter, std::optional<double> watts) {
