@@ -1,0 +1,199 @@
+"""scripts/bundle, and scripts/check-hardware on the stand-in NVML with mocks of libcuda and nvidia-smi."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from harness import BUILD, PROGRAM, ROOT
+
+MIB = 1 << 20
+GLIBC = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|nss_\w+))\.so")
+
+# The mock of libcuda adds the workloads to the end of this.
+SCENARIO = """\
+devices:
+  - {uuid: GPU-mig, model: NVIDIA A30, units: 4, memory: 24GiB, bus: 1, slices: [{uuid: MIG-a, profile: 2g.12gb}]}
+  - {uuid: GPU-free, model: NVIDIA L40S, memory: 46068MiB, reserved: 600MiB, memory_used: 4MiB, bus: 202,
+     idle_watts: 40, busy_watts: 340}
+processes:
+  - {device: MIG-a, invisible: true, memory: 1GiB}
+"""
+# What nvidia-smi would print of that node, while the workloads run.
+GPUS = [
+    {"uuid": "GPU-mig", "index": "0", "name": "NVIDIA A30", "pci.bus_id": "00000000:01:00.0"}
+    | {"memory.total": "24576", "memory.used": "1024", "utilization.gpu": "[N/A]"}
+    | {"power.draw": "60.00", "temperature.gpu": "30"},
+    {"uuid": "GPU-free", "index": "1", "name": "NVIDIA L40S", "pci.bus_id": "00000000:CA:00.0"}
+    | {"memory.total": "46068", "memory.used": "772", "utilization.gpu": "50"}
+    | {"power.draw": "190.00", "temperature.gpu": "50"},
+]
+NVIDIA_SMI = """\
+import json, re, sys
+from pathlib import Path
+
+query, layout = sys.argv[1:]
+assert layout == "--format=csv,noheader,nounits"
+subject, fields = query.split("=")
+home = Path(__file__).parent
+facts = json.loads((home / "facts.json").read_text())
+processes = re.findall(r"device: (\\S+), pid: (\\d+), memory: (\\d+)", (home / "node.yaml").read_text())
+apps = [{"gpu_uuid": gpu, "pid": pid, "used_memory": str((int(size) >> 20) + facts["extra_mib"])}
+        for gpu, pid, size in processes]
+for row in {"--query-gpu": facts["gpus"], "--query-compute-apps": apps}[subject]:
+    print(", ".join(row[field] for field in fields.split(",")))
+"""
+
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can run workloads as two users")
+
+
+def run(*command, status=0, **options):
+    result = subprocess.run([str(word) for word in command], capture_output=True, text=True, timeout=300, **options)
+    assert result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    if not shutil.which("patchelf"):
+        pytest.skip("patchelf is absent; scripts/test installs it")
+    folder = tmp_path_factory.mktemp("made") / "gauger"
+    assert run(ROOT / "scripts" / "bundle", "--from", BUILD, folder).stdout == f"{folder}\n"
+    shutil.rmtree(folder)
+    return folder.with_suffix(".tar.gz")
+
+
+@pytest.fixture(scope="module")
+def bundle(archive, tmp_path_factory):
+    place = tmp_path_factory.mktemp("moved") / "with a space"
+    place.mkdir()
+    run("tar", "-C", place, "-xf", archive)
+    return place / "gauger"
+
+
+class Node:
+    """A machine whose NVML, libcuda and nvidia-smi are all in one private folder."""
+
+    def __init__(self, gauger, libcuda):
+        self.gauger, self.home = gauger, gauger.home
+        self.scenario = gauger.write("node.yaml", SCENARIO)
+        gauger.write("nvidia-smi", f"#!{sys.executable}\n{NVIDIA_SMI}").chmod(0o755)
+        (self.home / "python3").symlink_to(sys.executable)
+        shutil.copy(libcuda, self.home)
+        self.set_facts()
+
+    def set_facts(self, changes=None, extra_mib=0):
+        gpus = [GPUS[0], GPUS[1] | (changes or {})]
+        self.gauger.write("facts.json", json.dumps({"gpus": gpus, "extra_mib": extra_mib}))
+
+    def check(self, *arguments, status, root=ROOT):
+        environment = self.gauger.environment | {
+            "PATH": f"{self.home}:{os.environ['PATH']}",
+            "LD_LIBRARY_PATH": f"{self.home}:{BUILD / 'lib' / 'gauger' / 'sim'}",
+            "GAUGER_SCENARIO": str(self.scenario),
+        }
+        program = ("--gauger", PROGRAM) if root == ROOT else ()
+        script = root / "scripts" / "check-hardware"
+        return run(script, "--seconds", 4, *program, *arguments, status=status, env=environment)
+
+    def workload_pids(self):
+        return set(re.findall(r"pid: (\d+)", self.scenario.read_text()))
+
+
+@pytest.fixture(scope="module")
+def libcuda(tmp_path_factory):
+    library = tmp_path_factory.mktemp("cuda") / "libcuda.so.1"
+    run("c++", "-std=c++20", "-shared", "-fPIC", Path(__file__).parent / "hardware" / "libcuda.cpp", "-o", library)
+    return library
+
+
+@pytest.fixture
+def node(gauger, libcuda):
+    return Node(gauger, libcuda)
+
+
+def failures(result):
+    return {re.sub(r"\d{2,}", "N", subject) for subject in re.findall(r"^FAIL (.*): ", result.stdout, re.M)}
+
+
+def test_a_bundle_is_small_and_has_no_glibc(archive, bundle):
+    assert archive.stat().st_size < 40 * MIB
+    assert [path.name for path in (bundle / "lib").iterdir() if GLIBC.match(path.name)] == []
+
+
+def test_a_moved_bundle_takes_only_glibc_from_the_machine(bundle, gauger):
+    environment = gauger.environment | {"LD_DEBUG": "libs"}
+    result = run(bundle / "bin" / "gauger", "ps", "--simulate", "demo", "--json", env=environment, cwd="/")
+    assert {device["vendor"] for device in json.loads(result.stdout)["devices"]} == {"nvidia", "ascend"}
+    loaded = [Path(path) for path in re.findall(r"calling init: (.+)", result.stderr)]
+    assert "libstdc++.so.6" in [path.name for path in loaded]
+    assert [path for path in loaded if bundle not in path.parents and not GLIBC.match(path.name)] == []
+
+
+def test_bundle_overwrites_nothing(tmp_path):
+    (tmp_path / "mine").write_text("kept")
+    assert "exists" in run(ROOT / "scripts" / "bundle", "--from", BUILD, tmp_path, status=1).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["mine"]
+
+
+@needs_root
+def test_a_bundles_check_passes_where_both_agree_and_saves_the_readings(bundle, node, gauger):
+    saved = gauger.home / "saved.yaml"
+    result = node.check("--save-scenario", saved, status=0, root=bundle)
+    assert re.findall(r"^ok +user of PID \d+: '(\w+)'", result.stdout, re.M) == ["daemon", "nobody"]
+    assert "SIMULATED" in result.stdout
+    assert [Path("/proc", pid).exists() for pid in node.workload_pids()] == [False, False]
+
+    mig, part, gpu = gauger.json("ps", "--simulate", saved)["devices"]
+    assert (mig["model"], mig["memory_used_bytes"], part["uuid"], part["fraction"]) == (
+        "NVIDIA A30",
+        1024 * MIB,
+        "MIG-a",
+        0.5,
+    )
+    assert (gpu["pci_bus_id"], gpu["memory_used_bytes"]) == ("00000000:CA:00.0", 772 * MIB)
+    assert (gpu["utilization_ratio"], gpu["power_watts"], gpu["temperature_celsius"]) == (0.5, 190, 50)
+    processes = {(each["unix_user"], each["memory_bytes"], each["utilization_ratio"]) for each in gpu["processes"]}
+    assert processes == {("daemon", 256 * MIB, 0.5), ("nobody", 512 * MIB, 0)}
+
+
+@needs_root
+def test_the_check_fails_on_each_figure_that_differs(node):
+    readings = {"memory.used": "1372", "utilization.gpu": "90", "power.draw": "600.00", "temperature.gpu": "[N/A]"}
+    node.set_facts(readings | {"name": "NVIDIA L4", "memory.total": "45468"}, extra_mib=2)
+    assert failures(node.check(status=1)) == {
+        "GPU 1 model",
+        "GPU 1 memory_total_bytes",
+        "mean memory_used_bytes",
+        "mean utilization_ratio",
+        "mean power_watts",
+        "mean temperature_celsius",
+        "memory_bytes of PID N",
+        "books: utilisation",
+        "books: watts",
+    }
+
+
+@needs_root
+def test_the_check_fails_where_gauger_cannot_list_the_processes(node, gauger):
+    gauger.write("node.yaml", "faults: [{kind: error, code: 999, call: nvmlDeviceGetComputeRunning}]\n" + SCENARIO)
+    assert failures(node.check(status=1)) >= {"memory_bytes of PID N", "user of PID N", "books: users"}
+
+
+@needs_root
+def test_the_check_leaves_a_gpu_in_use_alone(node, gauger):
+    gauger.write("node.yaml", SCENARIO + "  - {device: GPU-free, pid: 1, memory: 1048576}\n")
+    assert "has no compute process" in node.check(status=1).stderr
+    assert "lists no GPU 5" in node.check("--gpu", 5, status=1).stderr
+    assert node.workload_pids() == {"1"}
+
+
+@needs_root
+def test_the_check_explains_a_workload_that_fails_and_ends_the_other(node, gauger):
+    gauger.write("full", "")
+    assert "cuMemAlloc_v2 failed with CUDA_ERROR_OUT_OF_MEMORY" in node.check(status=1).stderr
+    assert [Path("/proc", pid).exists() for pid in node.workload_pids()] == [False]
