@@ -21,6 +21,17 @@ Descriptor become_its_agent(ledger::Ledger& ledger, bool simulated) {
   return role;
 }
 
+// An agent leaves without closing its ledger, and people copy a stopped agent's ledger without its log.
+void make_whole_in_one_file(const std::filesystem::path& file) {
+  try {
+    ledger::Database database(file, ledger::Database::Access::kWrite);
+    database.set_patience(kFlushPatience);
+    database.empty_log();
+  } catch (const Error& error) {
+    log_line("the newest books stay in " + file.string() + "-wal: " + error.what());
+  }
+}
+
 }  // namespace
 
 Agent::Agent(engine::Source& engine, const std::shared_ptr<const Snapshot>& first, const std::filesystem::path& ledger,
@@ -39,7 +50,7 @@ void Agent::tick() { record(engine_.snapshot()); }
 
 void Agent::flush() {
   for (int attempt = 0; attempt < kLastFlushes; ++attempt) {
-    if (writer_.flush(kFlushPatience)) return;
+    if (writer_.flush(kFlushPatience)) return make_whole_in_one_file(ledger_.database().file());
   }
   const CollectorStatus status = writer_.status();
   throw Error("the last of the books could not be written: " +

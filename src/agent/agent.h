@@ -15,7 +15,7 @@ class Agent final : public api::Backend {
         Duration interval, const Clock& clock);
 
   void tick();
-  // Tries for a while, and throws if the ledger will not take what is left.
+  // For the end. Tries for a while, and throws if the ledger will not take what is left.
   void flush();
 
   std::shared_ptr<const Snapshot> snapshot() override;

@@ -42,7 +42,10 @@ void ProcessJournal::record(const Snapshot& snapshot, Interval time, Postings& p
       if (process.role == Process::Role::kHelper) continue;
       const auto [place, is_new] = present_.try_emplace({process.pid, process.start_ticks, device.info.uuid});
       ProcessSummary& summary = place->second;
-      if (is_new) summary = {.pid = process.pid, .device_uuid = device.info.uuid, .seen = time};
+      if (is_new) {
+        summary = {.pid = process.pid, .device_uuid = device.info.uuid, .seen = time};
+        if (process.started) summary.seen.from = std::clamp(to_seconds(*process.started), time.from, time.to);
+      }
       summary.name = process.name;
       summary.run_key = process.run_key;
       summary.seen.to = time.to;
@@ -50,7 +53,7 @@ void ProcessJournal::record(const Snapshot& snapshot, Interval time, Postings& p
           std::max(summary.peak_memory_bytes, std::optional<std::int64_t>(process.memory_bytes));
       if (process.utilization_ratio) {
         const Share use = std::llround(*process.utilization_ratio * static_cast<double>(device.info.fraction));
-        summary.used = summary.used.value_or(0) + Int128{use} * time.length();
+        summary.used = summary.used.value_or(0) + Int128{use} * time.within(summary.seen).length();
       }
     }
   }

@@ -71,7 +71,6 @@ Exchange::Outcome Exchange::complete() {
     return Request{.method = message.method() == beast::verb::head ? "GET" : std::string(message.method_string()),
                    .path = std::move(target.path),
                    .parameters = std::move(target.parameters),
-                   .host = std::string(message[beast::field::host]),
                    .authorization = std::string(message[beast::field::authorization])};
   } catch (const UsageError& error) {
     return text_response(400, error.what());

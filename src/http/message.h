@@ -18,8 +18,7 @@ struct Request {
   // Decoded, and without the query.
   std::string path;
   Pairs parameters;
-  // The values of these two headers.
-  std::string host;
+  // The value of that header.
   std::string authorization;
   Reach reach = Reach::kNetwork;
 };

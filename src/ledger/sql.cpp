@@ -142,6 +142,8 @@ void Database::use_write_ahead_log() {
   execute("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608");
 }
 
+void Database::empty_log() { execute("PRAGMA wal_checkpoint(TRUNCATE)"); }
+
 void Database::use_cache(int mebibytes) { execute("PRAGMA cache_size = -" + std::to_string(mebibytes * 1024)); }
 
 void Database::check_integrity() {

@@ -74,6 +74,8 @@ class Database {
   bool has_no_tables();
   // Lets readers and one writer work side by side, and makes each commit survive a crash.
   void use_write_ahead_log();
+  // Moves what the log holds into the file itself, as closing the last connection does.
+  void empty_log();
   void use_cache(int mebibytes);
   // Reads the whole file, and throws if it is damaged.
   void check_integrity();

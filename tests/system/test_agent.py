@@ -37,6 +37,14 @@ def test_books_follow_what_each_job_held_and_used(gauger):
     assert series(page, "gauger_owner_memory_bytes", user="busy") == [2**30, 2**30]
 
 
+def test_a_stopped_agents_ledger_is_whole_in_its_one_file(gauger):
+    agent = gauger.agent("--simulate", scenario(gauger, devices=[A100], jobs=[job(1, "u1", [0])]))
+    wait_for(lambda: booked(agent) >= 1, "a second of books")
+    assert agent.stop() == 0
+    copy = gauger.write("copy.db", gauger.ledger.read_bytes())
+    assert gauger.json("report", "--ledger", copy) == gauger.report()
+
+
 def force_writes(agent):
     """Each report makes the agent write, so that a kill is likely to fall in a transaction."""
     with contextlib.suppress(OSError, http.client.HTTPException):

@@ -60,8 +60,7 @@ TEST(Exchange, ReadsARequestInPiecesOfAnySize) {
   for (std::size_t piece = 1; piece <= bytes.size(); ++piece) {
     Exchange exchange;
     const auto request = std::get<Request>(feed(exchange, bytes, piece));
-    EXPECT_EQ(request.method + " " + request.path + " " + request.host + " " + request.authorization,
-              "POST /a h Bearer t");
+    EXPECT_EQ(request.method + " " + request.path + " " + request.authorization, "POST /a Bearer t");
     EXPECT_EQ(request.parameters, (Pairs{{"b", "c"}}));
   }
 }
