@@ -67,10 +67,11 @@ void add_total(Exposition& page, const Labels& node, const OwnerTotal& total) {
   page.add({"gauger_owner_allocated_seconds_total", "Device-seconds that the owner has held."}, labels,
            in_device_seconds(amounts.allocated));
   if (amounts.measured() > 0) {
+    // Idle time is no counter: it shrinks when use above a share makes up for earlier rest in the same bucket.
+    page.add({"gauger_owner_measured_seconds_total", "The part of them with a reading of its use."}, labels,
+             in_device_seconds(amounts.measured()));
     page.add({"gauger_owner_used_seconds_total", "The part of them that it has used."}, labels,
              in_device_seconds(amounts.used));
-    page.add({"gauger_owner_idle_seconds_total", "The part of them that it has left idle."}, labels,
-             in_device_seconds(amounts.idle()));
   }
   if (amounts.metered > 0) {
     page.add({"gauger_owner_energy_joules_total", "The energy of the owner's shares."}, labels,

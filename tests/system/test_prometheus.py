@@ -109,8 +109,8 @@ def test_prometheus_answers_with_the_scenarios_figures(gauger):
 
         loads = {"trainer": 0.75, "squatter": 0, "porter": 0.4}
         assert by("user", "gauger_owner_utilization_ratio") == pytest.approx(loads)
-        used, idle = "gauger_owner_used_seconds_total", "gauger_owner_idle_seconds_total"
-        assert by("user", f"{used} / ({used} + {idle})") == pytest.approx(loads, abs=0.001)
+        used, measured = "gauger_owner_used_seconds_total", "gauger_owner_measured_seconds_total"
+        assert by("user", f"{used} / {measured}") == pytest.approx(loads, abs=0.001)
         assert by("user", "delta(gauger_owner_allocated_seconds_total[5m]) > 0").keys() == loads.keys()
         assert by("user", "gauger_owner_energy_joules_total > 0").keys() == loads.keys()
         assert not prometheus.query("resets(gauger_owner_allocated_seconds_total[5m]) > 0")
