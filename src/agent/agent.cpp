@@ -41,7 +41,7 @@ Agent::Agent(engine::Source& engine, const std::shared_ptr<const Snapshot>& firs
       interval_(interval),
       ledger_(ledger, ledger::Ledger::Access::kWrite),
       role_(become_its_agent(ledger_, first->simulated)),
-      bookkeeper_(interval, ledger_.booked_until(first->node)),
+      bookkeeper_(interval, ledger_.booked_until()),
       writer_(ledger_, kWritePeriod) {
   record(first);
 }

@@ -76,12 +76,13 @@ class Attributor {
   Attributor(const Observation& seen, const Snapshot* previous) : seen_(seen), previous_(previous), runs_(seen) {}
 
   Device read(const DeviceSample& sample) {
-    Device device{.info = sample.info};
+    const Device* earlier = earlier_device(sample.info);
+    Device device{.info = sample.info, .first_seen = earlier != nullptr ? earlier->first_seen : seen_.uptime};
     if (sample.read_at) device.sample_age = std::max(seen_.uptime - *sample.read_at, Duration::zero());
     if (seen_.is_fresh(sample)) {
       device.readings = sample.readings;
     } else {
-      device.silent = sample.read_at.has_value();
+      device.silent = seen_.uptime - sample.read_at.value_or(device.first_seen) > seen_.tolerance;
       if (sample.readings.health == Health::kFailure) device.readings.health = Health::kFailure;
     }
     if (is_listed(sample)) {
@@ -144,12 +145,13 @@ class Attributor {
     return identity != nullptr ? runs_.run_of(*identity) : runs_.unattributed();
   }
 
+  const Device* earlier_device(const DeviceInfo& info) const {
+    return previous_ != nullptr ? find_device(*previous_, info.uuid) : nullptr;
+  }
+
   std::span<const Process> earlier_processes(const Device& device) const {
-    if (previous_ == nullptr) return {};
-    for (const Device& earlier : previous_->devices) {
-      if (earlier.info.uuid == device.info.uuid) return earlier.processes;
-    }
-    return {};
+    const Device* earlier = earlier_device(device.info);
+    return earlier != nullptr ? std::span(earlier->processes) : std::span<const Process>{};
   }
 
   Process describe(const ProcessReading& reading) {

@@ -3,15 +3,6 @@
 #include <cmath>
 
 namespace gauger::engine {
-namespace {
-
-const Device* find_device(const Snapshot& snapshot, const std::string& uuid) {
-  const auto found =
-      std::ranges::find(snapshot.devices, uuid, [](const Device& one) -> auto& { return one.info.uuid; });
-  return found == snapshot.devices.end() ? nullptr : &*found;
-}
-
-}  // namespace
 
 std::vector<Event> device_events(const Snapshot& before, const Snapshot& after) {
   std::vector<Event> events;

@@ -9,13 +9,13 @@ namespace {
 
 constexpr int kSpansMergedAtOnce = 200;
 
-std::optional<Id> find_device(Database& database, std::string_view node, std::string_view uuid) {
+std::optional<Id> device_id_of(Database& database, std::string_view node, std::string_view uuid) {
   auto row = database.prepare("SELECT id FROM devices WHERE node = ? AND uuid = ?");
   return row.bind(node, uuid).next() ? std::optional(row.integer()) : std::nullopt;
 }
 
 Id save_device(Database& database, std::string_view node, const DeviceInfo& device) {
-  if (const auto id = find_device(database, node, device.uuid)) return *id;
+  if (const auto id = device_id_of(database, node, device.uuid)) return *id;
   auto insert = database.prepare(
       "INSERT INTO devices (node, uuid, parent_uuid, vendor, model, profile) VALUES (?, ?, ?, ?, ?, ?) RETURNING id");
   insert.bind(node, device.uuid, device.parent_uuid, device.vendor, device.model, device.profile).next();

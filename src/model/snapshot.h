@@ -52,7 +52,9 @@ struct Device {
   DeviceInfo info;
   // Nothing if it has never answered.
   std::optional<Duration> sample_age;
-  // It stopped answering more than three intervals ago, so it has no readings.
+  // The uptime of the first snapshot that had it.
+  Duration first_seen{};
+  // It has not answered for more than three intervals, so it has no readings.
   bool silent = false;
   Readings readings;
   std::vector<Tenant> tenants;
@@ -94,5 +96,13 @@ struct Snapshot {
   // Why some processes cannot be seen, and the cure.
   std::string blindness;
 };
+
+// Null if it is not there.
+inline const Device* find_device(const Snapshot& snapshot, std::string_view uuid) {
+  for (const Device& device : snapshot.devices) {
+    if (device.info.uuid == uuid) return &device;
+  }
+  return nullptr;
+}
 
 }  // namespace gauger

@@ -251,6 +251,12 @@ TEST_F(Bookkeeping, ASilentDeviceIsDownIfUnheldAndUnmeasuredIfHeld) {
   EXPECT_EQ(of("ada").unmeasured(), held(70));
 }
 
+TEST_F(Bookkeeping, ADeviceThatNeverAnswersIsNotFree) {
+  hung = {"gpu"};
+  run_for(100);
+  EXPECT_THAT(times_of(SpanKind::kDown), ElementsAre(Interval{30, 100}));
+}
+
 TEST_F(Bookkeeping, CapacityFollowsDevicesThatComeAndGo) {
   run_for(10);
   add_device("new");

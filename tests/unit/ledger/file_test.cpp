@@ -121,7 +121,7 @@ TEST_F(Troubled, AWriteThatTheKernelRefusesLosesNothing) {
   const std::string error = error_of([&] { ledger::post(ledger, waiting); });
   ::setrlimit(RLIMIT_FSIZE, &usual);
   std::signal(SIGXFSZ, handler);
-  EXPECT_THAT(error, HasSubstr("what it holds is safe"));
+  EXPECT_THAT(error, HasSubstr("is full"));
   expect_nothing_lost();
 }
 
