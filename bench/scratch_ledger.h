@@ -26,7 +26,7 @@ class ScratchLedger {
 
   // Once the log has been moved into the file. Free pages count.
   double megabytes() {
-    ledger.database().execute("PRAGMA wal_checkpoint(TRUNCATE)");
+    ledger.database().empty_log();
     return static_cast<double>(std::filesystem::file_size(file)) / 1e6;
   }
 

@@ -20,7 +20,7 @@ using ByUser = std::map<std::string, Amounts>;
 
 constexpr double kTargetRatio = 10;
 constexpr int kUsers = 300;
-constexpr int kRepeats = 3;
+constexpr int kRepeats = 2;
 // A day more at each end, so that the window's edges cut through spans.
 constexpr Interval kBooked{kNewYear - kDay, kNewYear + kYear + kDay};
 
@@ -116,7 +116,7 @@ struct Timed {
   double seconds = 1e9;
 };
 
-// The best of a few runs, each on a new connection.
+// The better of two runs, each on a new connection.
 Timed best_of(const std::filesystem::path& file, const std::function<ByUser(Ledger&)>& read) {
   Timed best;
   for (int i = 0; i < kRepeats; ++i) {
@@ -134,7 +134,11 @@ int run(std::string_view device_count) {
   if (devices < 1) throw UsageError(quote(device_count) + " is not a number of devices");
   ScratchLedger books;
   Cluster cluster(books.ledger, devices);
+  // Filled without a log, which would write every page twice, and read with one, as any ledger is.
+  books.ledger.database().execute("PRAGMA journal_mode = OFF");
+  books.ledger.database().use_cache(256);
   for (Seconds day = kBooked.from; day < kBooked.to; day += kDay) cluster.write_day({day, day + kDay});
+  books.ledger.database().use_write_ahead_log();
   const auto rows_in = [&](const std::string& table) {
     auto row = books.ledger.database().prepare("SELECT COUNT(*) FROM " + table);
     return row.next() ? row.integer() : 0;
