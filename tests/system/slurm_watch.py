@@ -36,13 +36,15 @@ class Watch:
         self._processes.append({"pid": pid, "device": uuid, "load": load, "memory": GIB})
         self._write_scenario()
 
-    def devices(self):
-        return {device["uuid"]: device for device in self.gauger.json("ps")["devices"]}
+    def devices(self, embedded=False):
+        options = ("--simulate", self._scenario, *self._name) if embedded else ()
+        shown = self.gauger.json("ps", *options, prefix=self.slurm.sandbox.prefix if embedded else ())
+        return {device["uuid"]: device for device in shown["devices"]}
 
-    def holdings(self):
+    def holdings(self, embedded=False):
         """The share of each device, by job."""
         held = {}
-        for uuid, device in self.devices().items():
+        for uuid, device in self.devices(embedded).items():
             for holding in device["holdings"]:
                 held.setdefault(holding["owner"]["job"], {})[uuid] = holding["share"]
         return held
@@ -81,13 +83,14 @@ def booked(gauger, column="allocated_hours"):
 
 
 def assert_agrees_with_sacct(gauger, records, shares=None):
-    """`shares` gives, by job, how much of a GPU it held where Slurm's count of GPUs does not."""
-    ours = booked(gauger)
+    """Returns Slurm's device-seconds by job. `shares` says how much of a GPU each held, if its count does not."""
+    ours, slurms = booked(gauger), {}
     for job in {record.job for record in records}:
         runs = [record for record in records if record.job == job]
         share = shares[job] if shares else int(runs[0].tres["gres/gpu"])
-        seconds = sum(run.end - run.start for run in runs)
-        assert ours[job] / share == pytest.approx(seconds, abs=2 * INTERVAL * len(runs)), runs
+        slurms[job] = share * sum(run.end - run.start for run in runs)
+        assert ours[job] == pytest.approx(slurms[job], abs=share * 2 * INTERVAL * len(runs)), (ours, runs)
+    return slurms
 
 
 def import_dump(gauger, slurm, *jobs):
@@ -102,14 +105,13 @@ def import_live(gauger, slurm):
 
 def assert_imports_double_nothing(gauger, slurm, records, shares=None):
     """An import may only add the last moments of a run, if the agent did not see when it ended."""
-    assert_agrees_with_sacct(gauger, records, shares)
-    jobs = sorted({record.job for record in records})
-    used = booked(gauger, "used_hours")
-    import_dump(gauger, slurm, *jobs)
-    assert_agrees_with_sacct(gauger, records, shares)
-    once = booked(gauger)
-    import_live(gauger, slurm)
-    assert {job: booked(gauger)[job] for job in once} == once
-    assert {job: booked(gauger, "used_hours")[job] for job in used} == used
-    runs = [row for row in gauger.report("--by", "run,job,state")["rows"] if row["job"] in jobs]
-    assert sorted((row["job"], row["state"]) for row in runs) == sorted((run.job, run.state) for run in records)
+    slurms = assert_agrees_with_sacct(gauger, records, shares)
+    before, used = booked(gauger), booked(gauger, "used_hours")
+    expected = {job: (pytest.approx(max(before[job], slurms[job]), rel=1e-4), used[job]) for job in slurms}
+    for do_import in (lambda: import_dump(gauger, slurm, *slurms), lambda: import_live(gauger, slurm)):
+        do_import()
+        allocated, used = booked(gauger), booked(gauger, "used_hours")
+        after = {job: (allocated[job], used[job]) for job in slurms}
+        assert after == expected, (after, expected)
+    runs = sorted((row["job"], row["state"]) for row in gauger.report("--by", "run")["rows"] if row["job"] in slurms)
+    assert runs == sorted((record.job, record.state) for record in records), (runs, records)

@@ -1,5 +1,6 @@
 """The agent on a real Slurm. The kernel says which devices a job was given, and sacct says for how long."""
 
+import re
 import signal
 
 import pytest
@@ -46,16 +47,17 @@ def test_each_job_gets_its_own_gpus_and_an_idle_one_is_billed(gauger, slurm):
     for uuid in held[idle]:
         device = watch.devices()[uuid]
         assert (device["holdings"][0]["owner"]["user"], device["processes"]) == ("user2", [])
+    assert len(re.findall(rf"user2 +job {idle} task +100% +0% .* none$", gauger.run("ps").stdout, re.MULTILINE)) == 2
+    wait_for(lambda: watch.holdings(embedded=True) == watch.holdings(), "ps to find the same by itself")
 
     watch.await_seconds(busy, "used_hours", 4)
-    records = watch.finish(busy, idle, slow)
-    rows = {row["job"]: row for row in gauger.report("--by", "job")["rows"]}
+    rows = watch.books()
     for job, load in ((busy, 0.8), (slow, 0.2)):
         with_process = rows[job]["used_hours"] + rows[job]["underused_hours"]
         assert rows[job]["used_hours"] / with_process == pytest.approx(load, abs=0.01)
     assert rows[idle]["used_hours"] == 0
     assert rows[idle]["no_process_hours"] == rows[idle]["idle_hours"] >= 2 * 4 / 3600
-    assert_imports_double_nothing(gauger, slurm, records)
+    assert_imports_double_nothing(gauger, slurm, watch.finish(busy, idle, slow))
 
 
 def test_an_allocation_holds_without_any_process_on_the_node(gauger, slurm):
@@ -137,6 +139,7 @@ def test_each_part_of_a_heterogeneous_job_holds_its_own_gpus(gauger, slurm):
     watch.await_seconds(part, "idle_hours", 2 * 4)
     records = [record for record in watch.finish(leader, part) if record.job == part]
     assert_imports_double_nothing(gauger, slurm, records)
+    assert [run["job"] for run in gauger.json("job", f"{leader}+1", "--ledger", gauger.ledger)["runs"]] == [part]
 
 
 def test_a_suspended_job_goes_on_holding_and_a_requeued_one_is_a_new_run(gauger, slurm):
@@ -241,16 +244,25 @@ def test_a_job_that_shrinks_is_not_billed_twice_for_either_record(gauger, slurm)
     assert seconds == pytest.approx({"shards": after.end - before.start, "whole": before.end - before.start})
 
 
-def test_jobs_keep_their_gpus_while_the_controller_is_down(gauger, slurm):
+def test_an_outage_of_the_controller_loses_no_hours_and_no_names(gauger, slurm):
     watch = Watch(gauger, slurm, "whole")
-    job = slurm.submit("-wwhole", "--gres=gpu:2")
-    watch.expect_tasks(job)
+    job = slurm.submit("-wwhole", "--gres=gpu:2", "--account=vision")
+    held = watch.expect_tasks(job)
+    watch.use(slurm.task(job, "whole").pid, held[job][0], 1)
     slurm.stop_controller()
-    so_far = watch.books().get(job, {}).get("idle_hours", 0) * 3600
-    watch.await_seconds(job, "idle_hours", so_far + 2 * 12)
+    wait_for(lambda: "slurm is failing" in watch.agent.log, "the agent to miss the controller", timeout=60)
     watch.expect_tasks(job)
+    assert "controller" in gauger.run("doctor", status=1).stderr
+
+    # A new agent has only the cgroup to go by.
+    assert watch.agent.stop() == 0
+    watch.start()
+    watch.expect({job: {held[job][0]: 1}})
+    watch.await_seconds(job, "used_hours", watch.books()[job]["used_hours"] * 3600 + 3)
     slurm.start_controller()
-    assert_agrees_with_sacct(gauger, watch.finish(job))
+    watch.expect_tasks(job)
+    assert_imports_double_nothing(gauger, slurm, watch.finish(job))
+    assert [row["account"] for row in gauger.report("--by", "account", "--where", f"job={job}")["rows"]] == ["vision"]
 
 
 def test_a_node_finds_its_name_and_its_jobs_without_cgroups(gauger):
