@@ -70,6 +70,9 @@ class Watch:
 
     def finish(self, *jobs):
         """Lets the jobs end and the agent close its books. Returns Slurm's records."""
+        # A stand-in would go on listing a process that has ended.
+        self._processes = []
+        self._write_scenario()
         self.slurm.end(*jobs)
         records = self.slurm.records(*jobs)
         self.expect({})
