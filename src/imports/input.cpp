@@ -21,7 +21,7 @@ Input::Input(const std::string& path) : name_(path == "-" ? "standard input" : p
 
 Input::Input(Invocation program) : name_(program.arguments.at(0) + "'s output"), program_(std::move(program)) {}
 
-void Input::read(const std::function<void(const Line&)>& on_line) {
+std::string Input::read(const std::function<void(const Line&)>& on_line) {
   if (program_) {
     run_program(*program_, [&](std::string_view block) { cut(block, on_line); });
   } else {
@@ -35,12 +35,14 @@ void Input::read(const std::function<void(const Line&)>& on_line) {
     }
   }
   if (!pending_.empty()) on_line(next_line(pending_, !pending_.ends_with('\r')));
+  return fingerprint_.finish();
 }
 
 void Input::cut(std::string_view block, const std::function<void(const Line&)>& on_line) {
   if (lines_ == 0 && block.substr(0, kLongestName).find('\0') != std::string_view::npos) {
     throw Error(name_ + " is not UTF-8 text; unpack it if it is compressed, or save it as CSV in the UTF-8 encoding");
   }
+  fingerprint_.add(block);
   std::size_t searched = pending_.size();
   pending_ += block;
   if (!line_end_) {

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/subprocess.h"
+#include "imports/fingerprint.h"
 
 namespace gauger::imports {
 
@@ -26,8 +27,8 @@ class Input {
   explicit Input(const std::string& path);
   explicit Input(Invocation program);
 
-  // A line's text is valid during the call.
-  void read(const std::function<void(const Line&)>& on_line);
+  // A line's text is valid during the call. Returns the fingerprint of all the bytes.
+  std::string read(const std::function<void(const Line&)>& on_line);
 
   const std::string& name() const { return name_; }
   std::optional<double> fraction_read() const;
@@ -48,6 +49,7 @@ class Input {
   std::int64_t lines_ = 0;
   std::optional<char> line_end_;
   std::string pending_;
+  Fingerprint fingerprint_;
 };
 
 }  // namespace gauger::imports

@@ -42,6 +42,8 @@ struct Summary {
   std::vector<std::string> passed_over;
   // What the user should know, each with its cure.
   std::vector<std::string> warnings;
+  // The SHA-256 of its bytes.
+  std::string fingerprint;
 };
 
 struct Sink {

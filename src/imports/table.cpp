@@ -22,7 +22,7 @@ class Table {
       : input_(input), dialect_(dialect), reader_(reader), sink_(sink) {}
 
   Summary read() {
-    input_.read([this](const Line& line) { layout_ ? take(line) : keep(line); });
+    summary_.fingerprint = input_.read([this](const Line& line) { layout_ ? take(line) : keep(line); });
     if (!layout_) begin();
     if (open_row_) fail_quote("a quote is never closed");
     pass_over(summary_, remarks_, "line", "of title or comment");

@@ -66,6 +66,11 @@ TEST(Table, RefusesWhatIsNoTable) {
   EXPECT_THAT(from_csv("start end gpus\n1 2 3\n").error, StartsWith("in has no separated columns"));
 }
 
+TEST(Table, HasTheFingerprintThatSha256sumGives) {
+  EXPECT_EQ(from_csv("start,end,gpus\n").summary.fingerprint,
+            "1b48f2880abd6d2deb772903303994441547427ae27313dad6bf1bbf55bb69a4");
+}
+
 TEST(Table, MakesNamesValid) {
   const auto imported = from_csv("user,job_name,start,end,gpus\nx\xE9," + std::string(5000, 'n') + ",1,2,1\n");
   EXPECT_EQ(imported.claim().run.owner.user, "x\uFFFD");
