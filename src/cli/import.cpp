@@ -43,8 +43,18 @@ imports::Options options_of(const Arguments& arguments, const settings::Settings
   return options;
 }
 
+// All but the cluster of what decides how a file is read.
+std::string describe(const std::string& kind, const imports::Options& options) {
+  return fmt::format("{} timezone={} columns={} map={} date-order={} shards-per-gpu={}", kind, options.zone.name(),
+                     join(options.columns, ","), join(options.map, ","), options.date_order, options.shards_per_gpu);
+}
+
 Reading read_all(const std::string& kind, Reader reader, const imports::Options& options) {
-  Reading reading{.import = {.source = kind, .origin = options.source, .time = options.now}};
+  Reading reading{.import = {.source = kind,
+                             .origin = options.source,
+                             .time = options.now,
+                             .cluster = options.cluster,
+                             .options = describe(kind, options)}};
   ProgressLine progress;
   const auto take = [&](Claim&& claim) {
     for (const DeviceCount& devices : claim.devices) {
@@ -57,6 +67,7 @@ Reading read_all(const std::string& kind, Reader reader, const imports::Options&
     progress.show("read " + count_of(done.rows, "row"), done.fraction);
   };
   reading.summary = reader(options, {take, tell});
+  reading.import.fingerprint = reading.summary.fingerprint;
   return reading;
 }
 
@@ -78,6 +89,10 @@ std::string as_text(const Reading& reading, const std::optional<ledger::ImportOu
   text += ".\n";
   if (!reading.summary.passed_over.empty()) text += "Not billed: " + join(reading.summary.passed_over, ", ") + ".\n";
   if (!outcome) return text + "This was a dry run: the ledger is as it was.\n";
+  if (outcome->withdrawn > 0) {
+    text +=
+        "Taken out: " + count_of(outcome->withdrawn, "run") + " from when this input was read with other options.\n";
+  }
   text += fmt::format("Runs in {}: {} new, {} updated, {} known already", printable(ledger.string()), outcome->added,
                       outcome->updated, outcome->unchanged);
   return text + (outcome->outdated > 0 ? fmt::format(", {} known from a newer dump.\n", outcome->outdated) : ".\n");
@@ -97,7 +112,8 @@ std::string as_json(const Reading& reading, const std::optional<ledger::ImportOu
                 {"added", count(&ledger::ImportOutcome::added)},
                 {"updated", count(&ledger::ImportOutcome::updated)},
                 {"unchanged", count(&ledger::ImportOutcome::unchanged)},
-                {"outdated", count(&ledger::ImportOutcome::outdated)}})
+                {"outdated", count(&ledger::ImportOutcome::outdated)},
+                {"withdrawn", count(&ledger::ImportOutcome::withdrawn)}})
       .texts("passed_over", reading.summary.passed_over)
       .texts("warnings", reading.summary.warnings)
       .finish();

@@ -1,5 +1,7 @@
 #include "ledger/claim_batch.h"
 
+#include <endian.h>
+
 #include <algorithm>
 
 #include "base/error.h"
@@ -68,13 +70,31 @@ void ClaimBatch::add(const Claim& claim) {
   }
   const char* packed = blocks_.back().data() + blocks_.back().size();
   blocks_.back() += scratch_;
-  const std::size_t order_size = value_of(claim.run, ordered_by).size();
-  entries_.push_back({{packed + order_end - order_size, order_size}, packed});
+  const std::string& order = value_of(claim.run, ordered_by);
+  Entry entry{.packed = packed,
+              .order_at = static_cast<std::uint32_t>(order_end - order.size()),
+              .order_size = static_cast<std::uint32_t>(order.size())};
+  order.copy(reinterpret_cast<char*>(entry.head.data()), sizeof entry.head);
+  for (std::uint64_t& word : entry.head) word = be64toh(word);
+  entries_.push_back(entry);
 }
 
-void ClaimBatch::sort() { std::ranges::stable_sort(entries_, {}, &Entry::order); }
+bool ClaimBatch::Entry::is_before(const Entry& other) const {
+  if (head[0] != other.head[0]) return head[0] < other.head[0];
+  if (head[1] != other.head[1]) return head[1] < other.head[1];
+  return std::string_view(packed + order_at, order_size) <
+         std::string_view(other.packed + other.order_at, other.order_size);
+}
+
+void ClaimBatch::sort() {
+  std::ranges::stable_sort(entries_, [](const Entry& one, const Entry& other) { return one.is_before(other); });
+}
 
 void ClaimBatch::unpack(std::size_t place, Claim& claim) const {
+  // Sorted claims lie anywhere in the blocks, so the next is fetched while this one is stored.
+  if (place + 1 < entries_.size()) {
+    for (const int offset : {0, 64}) __builtin_prefetch(entries_[place + 1].packed + offset);
+  }
   const char* packed = entries_[place].packed;
   for (const Field field : kRunFields) value_of(claim.run, field) = take_text(packed);
   claim.whole_job = take_number(packed) != 0;

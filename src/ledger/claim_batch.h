@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 
 #include "model/claim.h"
@@ -22,12 +23,17 @@ class ClaimBatch {
   void unpack(std::size_t place, Claim& claim) const;
 
   // Whether the claim at `place` has the job, or else the key, of the one before it.
-  bool repeats(std::size_t place) const { return place > 0 && entries_[place].order == entries_[place - 1].order; }
+  bool repeats(std::size_t place) const { return place > 0 && !entries_[place - 1].is_before(entries_[place]); }
 
  private:
   struct Entry {
-    std::string_view order;
-    const char* packed;
+    bool is_before(const Entry& other) const;
+
+    // The first bytes of the job or key, which settle most comparisons without a look into the blocks.
+    std::array<std::uint64_t, 2> head{};
+    const char* packed = nullptr;
+    std::uint32_t order_at = 0;
+    std::uint32_t order_size = 0;
   };
 
   // Each is filled without ever growing, so pointers into it hold.

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "base/error.h"
-#include "ledger/claim_store.h"
+#include "ledger/claim_matching.h"
 #include "ledger/run_store.h"
 
 namespace gauger::ledger {
@@ -70,31 +70,6 @@ void tidy(Database& database) {
   });
 }
 
-bool is_same_attempt(const Claim& one, const Claim& other) {
-  if (one.run.submitted && other.run.submitted) return one.run.submitted == other.run.submitted;
-  // A job has one attempt at a time, and `sacct -T` may have cut its start.
-  const bool overlap = !one.held.within(other.held).empty() && may_be_equal(one.run.owner.user, other.run.owner.user);
-  return overlap || one.held.from == other.held.from;
-}
-
-bool is_older(const Claim& claim, const Claim& stored) {
-  return std::pair(claim.run.finished, claim.held.to) < std::pair(stored.run.finished, stored.held.to);
-}
-
-// A newer row with what only the stored one knew.
-void inherit(Claim& claim, const Claim& stored) {
-  const bool lacks_final_state = claim.run.finished && !stored.run.finished && claim.run.state.empty();
-  fill_unknown(claim.run, stored.run);
-  if (lacks_final_state) claim.run.state.clear();
-  claim.run.key = stored.run.key;
-  // A dump without JobIDRaw knows an array's task only by its alias.
-  if (claim.run.owner.job == claim.run.job_alias) claim.run.owner.job = stored.run.owner.job;
-  // `sacct -T` cuts a job's start to its window.
-  if (claim.whole_job) claim.held.from = std::min(claim.held.from, stored.held.from);
-  if (claim.nodes.empty()) claim.nodes = stored.nodes;
-  if (claim.devices.empty()) claim.devices = stored.devices;
-}
-
 class Stager {
  public:
   Stager(Database& database, const ClaimBatch& claims)
@@ -105,6 +80,33 @@ class Stager {
 
   std::size_t staged() const { return next_; }
   const ImportOutcome& outcome() const { return outcome_; }
+
+  // Marks what is left of this input's earlier imports with other options, which would count beside the new rows.
+  void withdraw_other_readings(const Import& import) {
+    if (import.fingerprint.empty()) return;
+    std::vector<std::pair<Id, Id>> ranges;
+    {
+      auto row =
+          database_.prepare("SELECT \"cluster\", options, first_claim, last_claim FROM imports WHERE fingerprint = ?");
+      for (row.bind(import.fingerprint); row.next();) {
+        const std::string cluster(row.text());
+        const bool differs = row.text() != import.options || cluster != import.cluster;
+        const Id first = row.integer();
+        if (differs && may_be_equal(cluster, import.cluster)) ranges.emplace_back(first, row.integer());
+      }
+    }
+    for (auto& range : ranges) {
+      in_short_transactions(database_, [&] {
+        const Id last = std::min(range.first + kRowsAtOnce - 1, range.second);
+        outcome_.withdrawn +=
+            database_.prepare("UPDATE claims SET replaced_by = ? WHERE id BETWEEN ? AND ? AND replaced_by = 0")
+                .bind(row_.import_id, range.first, last)
+                .run();
+        range.first = last + 1;
+        return last < range.second;
+      });
+    }
+  }
 
   bool stage_some() {
     // An agent that records its first job later reconciles these claims itself.
@@ -121,33 +123,23 @@ class Stager {
   }
 
   void publish(Ledger& ledger, const Import& import) {
-    if (row_.id < first_claim_) return;
+    if (row_.id < first_claim_ && outcome_.withdrawn == 0) return;
     Transaction transaction(database_, Database::Access::kWrite);
     // Real history may join a simulation, whose reports stay marked.
     if (!ledger.is_simulated()) ledger.admit(false);
-    database_.prepare("INSERT INTO imports VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
+    database_.prepare("INSERT INTO imports VALUES (" + placeholders(11) + ")")
         .bind(row_.import_id, import.source, import.origin, import.time, first_claim_, row_.id, extent_.from,
-              extent_.to)
+              extent_.to, import.fingerprint, import.cluster, import.options)
         .run();
     transaction.commit();
   }
 
  private:
-  std::vector<ClaimRow> earlier_rows_of(const Claim& claim) {
-    // In a first import only a neighbour can be the same run, unless aliases and raw ids are mixed.
-    if (first_claim_ == 1 && !claims_.repeats(next_) && claim.run.job_alias.empty()) return {};
-    static const std::string by_key = select_claims() + " WHERE run = ? AND whole_job = 0";
-    auto rows = claim.whole_job ? claims_of_job(database_, claim.run)
-                                : read_claims(database_.prepare(by_key).bind(claim.run.key));
-    std::erase_if(rows, [&](const ClaimRow& row) {
-      return row.replaced_by != 0 || (claim.whole_job && !(row.claim.whole_job && is_same_attempt(row.claim, claim)));
-    });
-    return rows;
-  }
-
   // Counts the claim, and if it is to be stored, marks the rows that it replaces.
   bool is_news(Claim& claim) {
-    const auto earlier = earlier_rows_of(claim);
+    // In a first import only a neighbour can be the same run, unless aliases and raw ids are mixed.
+    const bool is_first = first_claim_ == 1 && !claims_.repeats(next_) && claim.run.job_alias.empty();
+    const auto earlier = is_first ? std::vector<ClaimRow>() : earlier_rows_of(database_, claim);
     if (earlier.empty()) {
       ++outcome_.added;
       return true;
@@ -208,6 +200,7 @@ ImportOutcome import_claims(Ledger& ledger, Import import, const std::function<v
     const auto tell = [&] {
       if (progress) progress(stager.staged());
     };
+    stager.withdraw_other_readings(import);
     in_short_transactions(database, [&] { return stager.stage_some(); }, tell);
     stager.publish(ledger, import);
   } catch (const Error&) {

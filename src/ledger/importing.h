@@ -13,6 +13,11 @@ struct Import {
   // The file's name, for the record.
   std::string origin;
   Seconds time = 0;
+  // Of the input's bytes. If they were imported before with other `options`, or only one of the two imports names a
+  // `cluster`, this one takes that one's place.
+  std::string fingerprint;
+  std::string cluster;
+  std::string options;
   ClaimBatch claims;
 };
 
@@ -22,6 +27,8 @@ struct ImportOutcome {
   std::int64_t unchanged = 0;
   // The ledger has them from a newer dump.
   std::int64_t outdated = 0;
+  // Runs from the same input, as it was read with other options.
+  std::int64_t withdrawn = 0;
 };
 
 // Stages the claims in short transactions, between which an agent can write, and then publishes them all at once.

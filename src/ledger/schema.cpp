@@ -77,11 +77,12 @@ CREATE TABLE days (
 -- An import's row is written last, and publishes its claims.
 CREATE TABLE imports (
   id BIGINT PRIMARY KEY, source TEXT NOT NULL, origin TEXT NOT NULL, imported BIGINT NOT NULL,
-  first_claim BIGINT NOT NULL, last_claim BIGINT NOT NULL, started BIGINT NOT NULL, ended BIGINT NOT NULL
+  first_claim BIGINT NOT NULL, last_claim BIGINT NOT NULL, started BIGINT NOT NULL, ended BIGINT NOT NULL,
+  fingerprint TEXT NOT NULL, "cluster" TEXT NOT NULL, options TEXT NOT NULL
 );
 
 CREATE TABLE claims (
-  id BIGINT PRIMARY KEY,
+  id {id},
   import_id BIGINT NOT NULL,
   replaced_by BIGINT NOT NULL,  -- an import, or 0
   overlap INTEGER NOT NULL,     -- with agents' spans: 0 none, 1 some, 2 some, and their runs have its names
@@ -93,8 +94,8 @@ CREATE TABLE claims (
   container_id TEXT NOT NULL, job_alias TEXT NOT NULL, job_name TEXT NOT NULL, "partition" TEXT NOT NULL,
   qos TEXT NOT NULL, state TEXT NOT NULL, run TEXT NOT NULL, submitted BIGINT, finished INTEGER NOT NULL
 );
-CREATE INDEX claims_by_job ON claims (job) WHERE job <> '';
-CREATE INDEX claims_by_alias ON claims (job_alias) WHERE job_alias <> '';
+CREATE INDEX claims_by_job ON claims (job, started) WHERE job <> '';
+CREATE INDEX claims_by_alias ON claims (job_alias, started) WHERE job_alias <> '';
 CREATE INDEX claims_by_pod ON claims (pod_uid) WHERE pod_uid <> '';
 CREATE INDEX claims_by_run ON claims (run) WHERE whole_job = 0;
 CREATE INDEX claims_replaced ON claims (replaced_by) WHERE replaced_by > 0;

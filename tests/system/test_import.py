@@ -197,6 +197,34 @@ def test_cluster_keeps_equal_ids_apart(gauger, kind, text, hours):
     assert hours_by(gauger, "cluster") == {"north": hours, "south": hours}
 
 
+@pytest.mark.parametrize(
+    ("kind", "text", "hours", "slip"),
+    [
+        ("sacct", dump(), DUMP_HOURS, ("--timezone", "America/Denver")),
+        ("csv", TABLE, TABLE_HOURS, ("--timezone", "Asia/Tokyo")),
+        ("csv", TABLE, TABLE_HOURS, ("--map", "user=")),
+        ("csv", TABLE, TABLE_HOURS, ("--map", "gpus=job")),
+        ("csv", TABLE, TABLE_HOURS, ()),
+    ],
+    ids=["sacct's zone", "zone", "no user", "wrong column", "no cluster"],
+)
+def test_the_same_file_with_other_options_replaces_its_earlier_reading(gauger, kind, text, hours, slip):
+    load(gauger, "csv", "user,start,duration,gpus\nother,2026-01-31,3600,1\n")
+    load(gauger, kind, text, *slip)
+    assert "Taken out: 2 runs" in gauger.import_(kind, "-", "--cluster", "north", input=text).stdout
+    assert "2 known already" in load(gauger, kind, text, "--cluster", "north").stdout
+    assert hours_by(gauger) == {**hours, "other": 1}
+    assert hours_by(gauger, "cluster", "--to", "2026-01-31T09:00:00Z", "--where", "user=user1") == {"north": 2}
+
+
+def test_each_of_a_jobs_many_attempts_is_known_again(gauger):
+    starts = range(1769817600, 1769817600 + 20_000 * 60, 60)
+    attempts = "".join(f"7|{start}|{start}|{start + 36}|gres/gpu=1\n" for start in starts)
+    load(gauger, "sacct", "JobID|Submit|Start|End|AllocTRES\n" + attempts)
+    assert "20000 known already" in load(gauger, "sacct", "JobID|Eligible|Start|End|AllocTRES\n" + attempts).stdout
+    assert hours_by(gauger, "job") == {"7": 200}
+
+
 def test_timezone_is_for_times_without_an_offset(gauger):
     rows = "local,2026-03-29 01:00,2026-03-29 04:00,1\nutc,2026-03-29T01:00Z,2026-03-29T04:00Z,1\n"
     load(gauger, "csv", "user,start,end,gpus\n" + rows, "--timezone", "Europe/Oslo")

@@ -85,6 +85,32 @@ TEST_F(Importing, DumpsThatWereCutToTheirWindowsAreJoined) {
   EXPECT_EQ(rows_in("claims"), 1);
 }
 
+TEST_F(Importing, APieceOfAnAttemptFindsItAmongTheOthers) {
+  Claim middle = job_claim("1", "ada", {200, 300});
+  middle.held = {kStart + 240, kStart + 260};
+  import({job_claim("1", "ada", {0, 10}), middle, job_claim("1", "ada", {400, 410})});
+  for (const Interval piece : {Interval{200, 220}, Interval{280, 300}}) {
+    middle.held = {kStart + piece.from, kStart + piece.to};
+    EXPECT_EQ(counts(import({middle})), (Counts{0, 1, 0, 0}));
+  }
+  EXPECT_EQ(total().allocated, held(120));
+}
+
+TEST_F(Importing, AnInputThatIsReadAnewGivesWayOnlyWhenThatIsPublished) {
+  const auto read_as = [&](const std::string& options, int jobs, const std::function<void(std::size_t)>& progress) {
+    ledger::Import import{.fingerprint = "f", .options = options};
+    for (int job = 0; job < jobs; ++job) import.claims.add(job_claim(options + std::to_string(job), "ada", {0, 1}));
+    return ledger::import_claims(ledger, std::move(import), progress).withdrawn;
+  };
+  EXPECT_EQ(read_as("a", 2500, {}), 0);
+  EXPECT_THROW(read_as("b", 7, [](std::size_t) { throw Error("stopped"); }), Error);
+  EXPECT_EQ(total().allocated, held(2500));
+  EXPECT_EQ(read_as("b", 7, {}), 2500);
+  EXPECT_EQ(total().allocated, held(7));
+  EXPECT_EQ(read_as("a", 0, {}), 7);
+  EXPECT_EQ(rows_in("claims"), 0);
+}
+
 TEST_F(Importing, TasksOfOneJobAreKnownByTheirKeys) {
   std::vector tasks(3, job_claim("1", "ada", {0, 100}));
   for (std::size_t i = 0; i < tasks.size(); ++i) {

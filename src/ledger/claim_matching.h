@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ledger/claim_store.h"
+
+// How an imported row meets those of earlier dumps.
+namespace gauger::ledger {
+
+// The rows of the same run that no import has replaced. Called within a transaction.
+std::vector<ClaimRow> earlier_rows_of(Database& database, const Claim& claim);
+
+// It comes from a dump that was made before the stored one's.
+bool is_older(const Claim& claim, const Claim& stored);
+
+// Gives a newer row what only the stored one knew.
+void inherit(Claim& claim, const Claim& stored);
+
+}  // namespace gauger::ledger
