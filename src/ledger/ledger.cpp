@@ -13,7 +13,7 @@ NotFound no_ledger(const fs::path& file) {
                   "; start one with `gauger agent` or `gauger import`, or name one with --ledger"};
 }
 
-const fs::path& made_ready(const fs::path& file, Ledger::Access access) {
+fs::path made_ready(fs::path file, Ledger::Access access) {
   // The URL is not repeated, as it may hold a password.
   if (file.native().find("://") != std::string::npos) throw UsageError("a ledger is a file here, not a URL");
   std::error_code failure;

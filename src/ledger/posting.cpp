@@ -88,6 +88,7 @@ void post(Ledger& ledger, const Postings& postings) {
   }
   post_processes(database, postings);
   std::vector<Settling> settlings;
+  settlings.reserve(postings.settlements.size());
   for (const Settlement& one : postings.settlements) {
     settlings.push_back(
         {one, &runs.at(one.run_key), &postings.devices.at(one.device_uuid), devices.at(one.device_uuid)});

@@ -48,7 +48,7 @@ std::vector<RunRow> runs_of_job(Database& database, const Run& run) {
   return runs;
 }
 
-RunRow save_run(Database& database, Run run) {
+RunRow save_run(Database& database, const Run& run) {
   const auto stored = find_run(database, run.key);
   if (!stored) {
     static const std::string sql =

@@ -28,7 +28,7 @@ inline constexpr std::string_view kOfJob =
 std::vector<RunRow> runs_of_job(Database& database, const Run& run);
 
 // Makes the run or brings it up to date. A name is never forgotten, and a final state never undone.
-RunRow save_run(Database& database, Run run);
+RunRow save_run(Database& database, const Run& run);
 
 // Writes `names` over a stored run, and moves its hours to the roll-ups where they now belong.
 void rename_run(Database& database, const RunRow& stored, const Run& names);

@@ -1,5 +1,7 @@
 #include "ledger/settling.h"
 
+#include <ranges>
+
 #include "ledger/span_store.h"
 #include "ledger/vacancy.h"
 #include "model/snapshot.h"
@@ -96,11 +98,12 @@ void resume(Database& database, Settling settling) {
 // After a pause, the scheduler's first answer may be an old one, which has a job running past its end.
 void stop_at_ends(std::vector<Settling>& settlings) {
   std::map<std::pair<Id, Id>, Seconds> ends;
-  for (auto later = settlings.rbegin(); later != settlings.rend(); ++later) {
-    const std::pair holding(later->run->id, later->device_id);
-    if (later->kind == Kind::kEnded) ends.try_emplace(holding, later->held.to);
+  for (Settling& settling : std::views::reverse(settlings)) {
+    const std::pair holding(settling.run->id, settling.device_id);
+    if (settling.kind == Kind::kEnded) ends.try_emplace(holding, settling.held.to);
     const auto end = ends.find(holding);
-    if (end != ends.end() && later->kind != Kind::kResumed) later->held.to = std::min(later->held.to, end->second);
+    if (end != ends.end() && settling.kind != Kind::kResumed)
+      settling.held.to = std::min(settling.held.to, end->second);
   }
 }
 
