@@ -34,6 +34,8 @@ class Probe {
   // The device and then its slices, without `read_at`; none if it has gone or is not ours to see. It may hang, so
   // it passes a device's identity to `introduce` as soon as it learns it.
   virtual std::vector<DeviceSample> read(const Moment& now, const Introduce& introduce) = 0;
+  // Whether the driver keeps the device from this user. Called from any thread.
+  virtual bool refused() const { return false; }
 };
 
 struct Survey {

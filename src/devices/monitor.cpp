@@ -50,6 +50,11 @@ bool is_overdue(const std::optional<Request>& request, Duration now) {
 CollectorStatus status_of(const Collector& collector, Duration now) {
   CollectorStatus status = collector.status;
   if (collector.driver) status.errors = collector.driver->errors();
+  const auto hidden =
+      std::ranges::count_if(collector.stations, [](const auto& each) { return each->probe->refused(); });
+  if (hidden > 0 && status.state == CollectorStatus::State::kWorking) {
+    status.detail += ", which hides " + count_of(hidden, "device") + " from this user";
+  }
   std::vector<std::string> silent;
   for (const auto& station : collector.stations) {
     if (is_overdue(station->request, now)) silent.push_back(std::to_string(station->index()));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "devices/nvml_gpu.h"
 
 namespace gauger::devices::nvml {
@@ -46,7 +45,7 @@ class NvmlDriver final : public Driver {
       return {State::kFailing, explain(code), {gpus_.begin(), gpus_.end()}};
     }
     cover(static_cast<int>(std::min(count, kMostGpus)));
-    return {State::kWorking, detail(), {gpus_.begin(), gpus_.end()}};
+    return {State::kWorking, "driver " + version_, {gpus_.begin(), gpus_.end()}};
   }
 
  private:
@@ -67,11 +66,6 @@ class NvmlDriver final : public Driver {
         gpus_.push_back(std::make_shared<Gpu>(context_, index));
       }
     }
-  }
-
-  std::string detail() const {
-    const auto refused = std::ranges::count_if(gpus_, [](const auto& gpu) { return gpu->refused(); });
-    return "driver " + version_ + (refused == 0 ? "" : ", which hides " + count_of(refused, "GPU") + " from this user");
   }
 
   std::shared_ptr<Context> context_;

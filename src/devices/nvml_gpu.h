@@ -29,7 +29,7 @@ class Gpu final : public Probe {
   // These are called from any thread.
   int index() const { return index_; }
   bool gone() const { return gone_; }
-  bool refused() const { return refused_; }
+  bool refused() const override { return refused_; }
 
  private:
   bool locate(Visit& visit);

@@ -77,10 +77,9 @@ TEST(NvmlFleet, APassingErrorNeitherInventsNorDropsAGpu) {
 TEST(NvmlFleet, SkipsAGpuThatIsNotOursAndSaysSo) {
   Rig rig(kTwoGpus + "faults: [{kind: refused, device: 0, until: 5s}]");
   rig.tick(0s);
-  rig.tick(1s);
   EXPECT_THAT(rig.uuids(), ElementsAre("GPU-b"));
   EXPECT_EQ(rig[0].info.index, 1);
-  EXPECT_THAT(rig.nvml().detail, HasSubstr("hides 1 GPU"));
+  EXPECT_THAT(rig.nvml().detail, HasSubstr("hides 1 device"));
   EXPECT_EQ(rig.nvml().errors, 0);
   rig.tick(10s);
   EXPECT_THAT(rig.uuids(), ElementsAre("GPU-a", "GPU-b"));
