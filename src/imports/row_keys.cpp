@@ -82,10 +82,13 @@ RowKeys::RowKeys() : prints_(1024), counts_(prints_.size()) {
 
 std::string RowKeys::key_of(const Claim& claim, std::string_view id) {
   std::string key;
-  key.reserve(40);
+  key.reserve(64);
   key = "csv/";
   if (id.empty()) {
-    // With the start in front, only rows of the same second can collide, and the ledger's index fills in order.
+    // Rows are stored in the order of their keys, so with the job in front the ledger's index of jobs fills in order
+    // too. With the start in it, only rows of the same second can collide.
+    append_escaped(key, claim.run.owner.job);
+    if (!claim.run.owner.job.empty()) key += '/';
     append_number(key, claim.held.from);
     key += '-';
     append_number(key, digest_of(claim), 16);

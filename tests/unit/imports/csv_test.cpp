@@ -71,7 +71,7 @@ TEST(Csv, KeepsItsKeysFromReleaseToRelease) {
                        "a,,,1769817600,1769821200,1\na,,,1769817600,1769821200,1\na#2,,,1769817600,1769821200,1\n"
                        ",7,user1,1769817600,1769821200,1\n,,user1,1769817600,1769821200,1\n")
                   .keys(),
-              ElementsAre("csv/a", "csv/a#2", "csv/a\\#2", "csv/1769817600-f53b34d94eeea8d2",
+              ElementsAre("csv/a", "csv/a#2", "csv/a\\#2", "csv/7/1769817600-f53b34d94eeea8d2",
                           "csv/1769817600-1d6d4719e41acecd"));
 }
 
