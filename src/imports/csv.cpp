@@ -11,6 +11,11 @@ namespace {
 constexpr std::string_view kClearTimes = "write times like 2026-01-31T14:00:00+01:00, or as epoch seconds";
 constexpr std::int64_t kMilliPerDevice = 1000;
 
+bool is_waiting(std::string_view state) {
+  const std::string word = to_lower(state);
+  return word == "pending" || word == "waiting" || word == "queued";
+}
+
 class CsvReader final : public RowReader {
  public:
   CsvReader(const Options& options, const Sink& sink, const CsvMap& map, std::string source)
@@ -57,6 +62,7 @@ class CsvReader final : public RowReader {
     const std::string id = row.text(columns_.run).empty() ? run.owner.pod_uid : row.name(columns_.run);
     run.key = keys_.key_of(claim, id);
     nameless_running_ += !run.finished && id.empty() && !names_a_job(run) ? 1 : 0;
+    waiting_ += is_waiting(run.state) ? 1 : 0;
     has_claims_ = true;
     timeline_.emit(row, times, std::move(claim));
   }
@@ -70,6 +76,9 @@ class CsvReader final : public RowReader {
     warn_of(summary, without_end_, "row",
             "had neither an end nor a duration, and went unbilled; fill one in, or give the state Running");
     timeline_.finish(summary, "row", "import a later dump to bill the rest");
+    // A pod that is bound to a node holds its GPUs, though it is still Pending.
+    warn_of(summary, waiting_, "waiting row",
+            "had a start, and so counted; leave the start empty where no GPU was held");
     warn_of(summary, keys_.repeated_ids(), "row",
             "had the run or pod_uid of an earlier row; all were billed, so take out any that are copies");
     warn_of(summary, nameless_running_, "running row",
@@ -116,6 +125,7 @@ class CsvReader final : public RowReader {
   std::int64_t without_gpus_ = 0;
   std::int64_t without_count_ = 0;
   std::int64_t without_end_ = 0;
+  std::int64_t waiting_ = 0;
   std::int64_t nameless_running_ = 0;
   bool has_claims_ = false;
   bool has_joined_files_ = false;

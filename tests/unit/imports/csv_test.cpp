@@ -66,6 +66,12 @@ TEST(Csv, BillsTheTasksThatRanAndNotThoseThatWaited) {
   }
 }
 
+TEST(Csv, SaysThatItBillsAWaitingRowThatHasAStart) {
+  const auto imported = from_csv("pod,state,start,end,gpus\np,Pending,1769817600,1769821200,1\n");
+  EXPECT_EQ(imported.hours(), 1);
+  EXPECT_THAT(imported.summary.warnings, ElementsAre(HasSubstr("1 waiting row had a start")));
+}
+
 TEST(Csv, KeepsItsKeysFromReleaseToRelease) {
   EXPECT_THAT(from_csv("run,job,user,start,end,gpus\n"
                        "a,,,1769817600,1769821200,1\na,,,1769817600,1769821200,1\na#2,,,1769817600,1769821200,1\n"

@@ -62,7 +62,7 @@ TEST(Table, NeverLosesRowsUnnoticed) {
 
 TEST(Table, RefusesWhatIsNoTable) {
   EXPECT_EQ(from_csv("\n \n").error, "in is empty");
-  EXPECT_THAT(from_csv("\xFF\xFEs\0t\0"s).error, StartsWith("in is not UTF-8 text"));
+  EXPECT_THAT(from_csv("\xFF\xFEs\0t\0"s).error, StartsWith("in has a NUL byte"));
   EXPECT_THAT(from_csv("start end gpus\n1 2 3\n").error, StartsWith("in has no separated columns"));
 }
 
