@@ -151,8 +151,9 @@ TEST(Csv, ReadsADurationInTheUnitThatItsColumnNames) {
                                      {"wallMinutes", "90"},
                                      {"HOURS", "01:30:00"},
                                      {"items", "5400"}}) {
-    const auto imported = mapped("start,gpus," + column + "\n1769817600,1," + cell + "\n", {"duration=" + column});
-    EXPECT_EQ(imported.hours(), 1.5) << column;
+    std::string table = "start,gpus," + column;
+    table.append("\n1769817600,1,").append(cell);
+    EXPECT_EQ(mapped(table, {"duration=" + column}).hours(), 1.5) << column;
   }
 }
 

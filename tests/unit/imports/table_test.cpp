@@ -17,8 +17,7 @@ TEST(Table, GivesTheCleanFilesResultHoweverItWasSaved) {
            "user;start;duration;gpus\nuser1;31.01.2026 00:00;66,0;0,5\n",
            "USER\tStart\tDuration\tGPUs\r\nuser1\t1769817600000\t00:01:06\t.5\r\n",
            "user | start | duration | gpus\r user1 | 2026/01/31 | 1m6s | 5e-1",
-           "\xEF\xBB\xBFsep=;\n\nGPU use, by user, "
-           "January\n;;;\nuser;start;duration;gpus\n\n;;;\nuser1;2026-01-31;66;0.5\n",
+           "\xEF\xBB\xBFsep=;\n\nUse, by user\n;;;\nuser;start;duration;gpus\n\n;;;\nuser1;2026-01-31;66;0.5\n",
            "\"user\",\"start\",\"duration\",\"gpus\"\n\"user1\", \"Jan 31, 2026\" ,\"66\",\"0,5\"\n",
            ",user,start,duration,gpus,\n# made today\n0,user1,2026-01-31,66,0.5\n",
            "user,start,duration,gpus,note\nuser1,2026-01-31,66,0.5,\"two\n\nlines, \"\"quoted\"\"\",,\n",
