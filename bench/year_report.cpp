@@ -92,6 +92,7 @@ class Cluster {
 // The buckets are summed in the order in which they are stored, so that only their spans are joined and sorted.
 ByUser scan_buckets(Database& database, Interval window) {
   std::vector<std::string> sums;
+  sums.reserve(kAmountColumns.size());
   for (const auto& column : kAmountColumns) sums.push_back(fmt::format("SUM(b.{0}) AS {0}", column.name));
   auto row = database.prepare(fmt::format(
       "SELECT r.user, {0} FROM (SELECT span_id, {0} FROM buckets b WHERE started >= ? AND started < ? "

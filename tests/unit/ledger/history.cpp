@@ -139,7 +139,8 @@ void History::import_dump() {
   std::vector<Claim> dump;
   for (const Job& job : jobs_) {
     // Most jobs of one node are in no dump, so that the agent alone has to get them right.
-    if (job.record.start >= now || !(job.has_second_node || (now < kTime.to && one_in(16)))) continue;
+    const bool is_dumped = job.has_second_node || (now < kTime.to && one_in(16));
+    if (job.record.start >= now || !is_dumped) continue;
     const Owner& owner = job.record.run.owner;
     const Interval time{job.record.start - kStart, std::min(*job.record.end, now) - kStart};
     dump.push_back(job.has_second_node ? job_claim(owner.job, owner.user, time, 2 * job.share, "n[1-2]")
