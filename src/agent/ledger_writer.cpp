@@ -76,6 +76,10 @@ void LedgerWriter::run() {
 std::optional<std::string> LedgerWriter::write(const Postings& postings) {
   try {
     ledger::post(ledger_, postings);
+    if (ledger_.database().has_moved()) {
+      return "the ledger " + ledger_.database().file().string() +
+             " was moved or deleted; put it back, or start the agent again";
+    }
     const Seconds now = postings.booked_until;
     if (now >= next_merge_ && !ledger::merge_old_buckets(ledger_, now)) next_merge_ = now + kHour;
     return std::nullopt;

@@ -46,6 +46,7 @@ std::optional<Descriptor> try_lock_file(const std::filesystem::path& path) {
   if (file && ::flock(file.get(), LOCK_EX | LOCK_NB) == 0) return file;
   const int cause = errno;
   if (cause == EWOULDBLOCK) return std::nullopt;
+  if (cause == EACCES) throw Error("this user may not lock " + path.string() + "; use sudo, or files of your own");
   throw system_failure("cannot lock " + path.string(), cause);
 }
 

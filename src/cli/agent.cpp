@@ -9,6 +9,7 @@
 #include "cli/local_engine.h"
 #include "cli/modes.h"
 #include "cli/options.h"
+#include "ledger/device_store.h"
 
 namespace gauger::cli {
 namespace {
@@ -43,6 +44,15 @@ sigset_t block_stop_signals() {
   return signals;
 }
 
+std::vector<DeviceInfo> devices_last_seen(const std::filesystem::path& file, const std::string& node) {
+  try {
+    ledger::Ledger books(file, ledger::Ledger::Access::kRead);
+    return ledger::devices_last_seen(books, node);
+  } catch (const NotFound&) {
+    return {};
+  }
+}
+
 [[noreturn]] void shut_down(http::Server& server, agent::Ticker& ticker, agent::Agent& agent) {
   server.stop_listening();
   ticker.stop(kLastTickPatience);
@@ -67,11 +77,12 @@ int run(const Arguments& arguments) {
 
   const Clock& clock = system_clock();
   LocalEngine engine(settings, scenario_of(arguments), clock);
-  auto first = engine.snapshot();
+  const auto first = engine.snapshot();
   if (first->simulated) log_line("SIMULATED: the devices are made up");
   if (first->devices.empty()) log_line("no GPU or NPU was found; `gauger doctor` says why");
   const auto ledger = ledger_file(settings, first->simulated);
-  agent::Agent agent(engine, std::exchange(first, nullptr), ledger, settings.interval, clock);
+  engine.remember(devices_last_seen(ledger, first->node));
+  agent::Agent agent(engine, engine.snapshot(), ledger, settings.interval, clock);
   api::Routes routes(agent, std::move(options), clock);
   http::Server server(addresses, {settings.tls_certificate_file, settings.tls_key_file}, routes);
   agent::Ticker ticker([&] { agent.tick(); }, settings.interval, clock);

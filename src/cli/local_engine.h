@@ -13,6 +13,7 @@ class LocalEngine final : public engine::Source {
   LocalEngine(const settings::Settings& settings, const std::string& scenario, const Clock& clock);
 
   std::shared_ptr<const Snapshot> snapshot() override { return engine_->snapshot(); }
+  void remember(std::vector<DeviceInfo> last_seen) { engine_->remember(std::move(last_seen)); }
   // For a command that looks once: it takes a second look where a reading is the difference of two.
   std::shared_ptr<const Snapshot> settled_snapshot();
 

@@ -59,7 +59,7 @@ class Driver {
 
 // The identity of a device that has never given its own.
 inline DeviceInfo unidentified(const std::string& vendor, int index) {
-  return {.uuid = "unidentified-" + vendor + "-" + std::to_string(index), .index = index, .vendor = vendor};
+  return {.uuid = std::string(kUnidentified) + vendor + "-" + std::to_string(index), .index = index, .vendor = vendor};
 }
 
 // A slice starts with what it shares with its parent.

@@ -56,8 +56,16 @@ CollectorStatus status_of(const Collector& collector, Duration now) {
     status.detail += ", which hides " + count_of(hidden, "device") + " from this user";
   }
   std::vector<std::string> silent;
+  std::vector<std::string> unheard;
   for (const auto& station : collector.stations) {
     if (is_overdue(station->request, now)) silent.push_back(std::to_string(station->index()));
+    if (station->request && station->newest.empty() && !station->probe->refused()) {
+      unheard.push_back(std::to_string(station->index()));
+    }
+  }
+  if (!unheard.empty()) {
+    status.state = CollectorStatus::State::kFailing;
+    status.detail = "device " + join(unheard, ", ") + " has not answered yet, and is not listed";
   }
   if (silent.empty() && !is_overdue(collector.request, now)) return status;
   status.state = CollectorStatus::State::kFailing;

@@ -21,6 +21,18 @@ std::string short_host_name() {
   return std::string(split(name.data(), '.').front());
 }
 
+void name_the_unidentified(std::vector<DeviceSample>& devices, const std::vector<DeviceInfo>& last_seen) {
+  for (DeviceSample& device : devices) {
+    for (const DeviceInfo& known : last_seen) {
+      if (device.info.is_identified() || known.vendor != device.info.vendor || known.index != device.info.index)
+        continue;
+      if (std::ranges::none_of(devices, [&](const DeviceSample& other) { return other.info.uuid == known.uuid; })) {
+        device.info = known;
+      }
+    }
+  }
+}
+
 void identify_processes(Observation& seen, const Snapshot* previous, ProcessTable& table) {
   const auto identify = [&](int pid) {
     if (seen.identities.contains(pid)) return;
@@ -52,6 +64,7 @@ std::shared_ptr<const Snapshot> Engine::snapshot() {
   const Duration patience = previous_ ? std::min(options_.interval / 3, kMostPatience) : kFirstPatience;
   Observation seen{.time = clock_.now(), .uptime = clock_.uptime(), .tolerance = tolerance_for(options_.interval)};
   seen.sample = monitor_.sample(patience);
+  name_the_unidentified(seen.sample.devices, last_seen_);
   if (scheduler_) {
     std::vector<DeviceInfo> devices(seen.sample.devices.size());
     std::ranges::transform(seen.sample.devices, devices.begin(), &DeviceSample::info);

@@ -24,6 +24,10 @@ class Engine final : public Source {
 
   std::shared_ptr<const Snapshot> snapshot() override;
 
+  // A device that is lost or hung before it says who it is will be taken for the one of these that had its index,
+  // so that its job goes on holding it.
+  void remember(std::vector<DeviceInfo> last_seen) { last_seen_ = std::move(last_seen); }
+
  private:
   Options options_;
   const Clock& clock_;
@@ -31,6 +35,7 @@ class Engine final : public Source {
   std::unique_ptr<ProcessTable> processes_;
   std::unique_ptr<Scheduler> scheduler_;
   std::shared_ptr<const Snapshot> previous_;
+  std::vector<DeviceInfo> last_seen_;
 };
 
 }  // namespace gauger::engine

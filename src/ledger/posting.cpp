@@ -1,6 +1,7 @@
 #include "ledger/posting.h"
 
 #include "ledger/claim_store.h"
+#include "ledger/device_store.h"
 #include "ledger/settling.h"
 #include "ledger/span_store.h"
 
@@ -8,19 +9,6 @@ namespace gauger::ledger {
 namespace {
 
 constexpr int kSpansMergedAtOnce = 200;
-
-std::optional<Id> device_id_of(Database& database, std::string_view node, std::string_view uuid) {
-  auto row = database.prepare("SELECT id FROM devices WHERE node = ? AND uuid = ?");
-  return row.bind(node, uuid).next() ? std::optional(row.integer()) : std::nullopt;
-}
-
-Id save_device(Database& database, std::string_view node, const DeviceInfo& device) {
-  if (const auto id = device_id_of(database, node, device.uuid)) return *id;
-  auto insert = database.prepare(
-      "INSERT INTO devices (node, uuid, parent_uuid, vendor, model, profile) VALUES (?, ?, ?, ?, ?, ?) RETURNING id");
-  insert.bind(node, device.uuid, device.parent_uuid, device.vendor, device.model, device.profile).next();
-  return insert.integer();
-}
 
 void post_span(Database& database, const SpanKey& key, const Span& span, const RunRow& run, Id device_id) {
   SpanRow row{.kind = key.kind,

@@ -24,6 +24,13 @@ CREATE TABLE devices (
   UNIQUE (uuid, node)
 );
 
+-- Where each physical device was last seen, so that one which is lost when an agent starts can still be named.
+CREATE TABLE places (
+  node TEXT NOT NULL, vendor TEXT NOT NULL, device_index INTEGER NOT NULL, device_id BIGINT NOT NULL, minor INTEGER,
+  pci_bus_id TEXT NOT NULL,
+  PRIMARY KEY (node, vendor, device_index)
+) {clustered};
+
 CREATE TABLE runs (
   id {id}, "cluster" TEXT NOT NULL, "user" TEXT NOT NULL, account TEXT NOT NULL, namespace TEXT NOT NULL,
   job TEXT NOT NULL, gang TEXT NOT NULL, pod TEXT NOT NULL, pod_uid TEXT NOT NULL, container TEXT NOT NULL,

@@ -123,6 +123,12 @@ void Database::execute(std::string sql) {
   if (sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) fail();
 }
 
+bool Database::has_moved() {
+  int moved = 0;
+  sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
+}
+
 bool Database::has_table(std::string_view name) {
   return prepare("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?").bind(name).next();
 }
@@ -174,7 +180,8 @@ void Database::fail() const {
     case SQLITE_NOTADB:
       throw damaged(file_, detail);
     case SQLITE_READONLY:
-      throw Error("this user may not write to " + ledger + " or its folder; use sudo, or name another with --ledger");
+      throw Error("this user may not write to " + ledger +
+                  " or its folder, where even a reader needs the files -wal and -shm; use sudo, or a copy of your own");
     case SQLITE_INTERRUPT:
       throw Error("reading " + ledger + " took more than " + format_duration(time_allowed_) +
                   "; ask for a shorter window");

@@ -70,6 +70,8 @@ class Database {
   // For schemas. `{id}` is a key that numbers itself, and `{clustered}` stores a table in the order of its key.
   void execute(std::string sql);
 
+  // Its name no longer leads to the file that is open.
+  bool has_moved();
   bool has_table(std::string_view name);
   bool has_no_tables();
   // Lets readers and one writer work side by side, and makes each commit survive a crash.

@@ -14,6 +14,9 @@ enum class Health { kUnknown, kHealthy, kWarning, kFailure };
 std::string_view to_string(Health health);
 Health health_named(std::string_view name);
 
+// How the UUID of a device that has never given its own begins.
+inline constexpr std::string_view kUnidentified = "unidentified-";
+
 // What stays the same while a device, or a slice of one, exists.
 struct DeviceInfo {
   std::string uuid;
@@ -36,6 +39,7 @@ struct DeviceInfo {
   // It has no memory of its own, so its total is the host's and its use is its processes'.
   bool unified_memory = false;
 
+  bool is_identified() const { return !uuid.starts_with(kUnidentified); }
   bool is_slice() const { return !parent_uuid.empty(); }
   bool operator==(const DeviceInfo&) const = default;
 };

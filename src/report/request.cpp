@@ -56,6 +56,18 @@ std::vector<Field> groups_of(const Parameters& parameters) {
   return by.empty() ? std::vector{Field::kUser} : by;
 }
 
+// Another spelling would match nothing, and pass for an empty bill.
+void check_spelling(Field field, const std::string& value) {
+  if (field != Field::kDate && field != Field::kWeek && field != Field::kMonth) return;
+  const std::string_view model = field == Field::kDate ? "2026-01-31" : field == Field::kWeek ? "2026-W05" : "2026-01";
+  const auto is_alike = [](unsigned char one, unsigned char other) {
+    return one == other || (std::isdigit(one) != 0 && std::isdigit(other) != 0);
+  };
+  if (std::ranges::equal(value, model, is_alike)) return;
+  throw UsageError(quote(value) + " is not a " + std::string(to_string(field)) + "; write it like " +
+                   std::string(model));
+}
+
 std::vector<ledger::Filter> filters_of(const Parameters& parameters) {
   std::vector<ledger::Filter> filters;
   std::size_t count = 0;
@@ -67,7 +79,7 @@ std::vector<ledger::Filter> filters_of(const Parameters& parameters) {
     const Field field = field_of(std::string_view(condition).substr(0, sign));
     auto filter = std::ranges::find(filters, field, &ledger::Filter::field);
     if (filter == filters.end()) filter = filters.insert(filter, {.field = field});
-    filter->values.push_back(condition.substr(sign + 1));
+    check_spelling(field, filter->values.emplace_back(condition.substr(sign + 1)));
   }
   return filters;
 }

@@ -63,6 +63,12 @@ Money money_of(const std::string& text) {
   return std::llround(*amount * kMoneyUnit);
 }
 
+Seconds start_of(const std::string& text, const Zone& zone) {
+  // As epoch seconds, a bare year would make next year's price apply to every past bill.
+  if (text.size() == 4 && parse_number<int>(text)) throw UsageError("write the whole date, like " + text + "-01-01");
+  return zone.parse(text);
+}
+
 Price price_of(const YAML::Node& node, const Zone& zone) {
   const auto entries = entries_of(node, {"model", "partition", "qos", "from", "per_hour"});
   if (std::ranges::count(entries, "per_hour", &Entry::name) == 0) {
@@ -75,7 +81,7 @@ Price price_of(const YAML::Node& node, const Zone& zone) {
     if (entry.name == "model") price.model = text;
     if (entry.name == "partition") price.partition = text;
     if (entry.name == "qos") price.qos = text;
-    if (entry.name == "from") price.from = entry.reading([&] { return zone.parse(text); });
+    if (entry.name == "from") price.from = entry.reading([&] { return start_of(text, zone); });
     if (entry.name == "per_hour") price.per_hour = entry.reading([&] { return money_of(text); });
   }
   return price;

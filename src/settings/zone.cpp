@@ -64,6 +64,9 @@ Seconds Zone::parse(std::string_view text) const {
   // With the year first, a date has one reading.
   if (stamp.find('/') == 4) std::ranges::replace(stamp, '/', '-');
 
+  if (stamp.size() == 8 && stamp >= "1990" && stamp < "2100" && parse_number<int>(stamp)) {
+    throw UsageError(quote(text) + " could be a date or epoch seconds; write it like 2026-01-31, or add .0");
+  }
   if (const auto epoch = parse_number<double>(stamp); epoch && *epoch >= 0) {
     return checked(static_cast<Seconds>(std::min(*epoch, kEndOfTime + 1.0)));
   }

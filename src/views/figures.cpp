@@ -6,7 +6,7 @@ namespace gauger::views {
 
 std::string decimal(std::optional<double> number) {
   if (!number) return std::string(kUnknown);
-  if (*number > 0 && *number < 0.005) return "<0.01";
+  if (*number > 0 && *number < 0.1) return *number < 0.00005 ? "<0.0001" : fmt::format("{:.4f}", *number);
   std::string text = fmt::format("{:.2f}", *number);
   const std::size_t first_digit = text.starts_with('-') ? 1 : 0;
   for (std::size_t place = text.find('.'); place > first_digit + 3;) text.insert(place -= 3, 1, ',');

@@ -12,7 +12,7 @@ namespace gauger::views {
 inline constexpr std::string_view kUnknown = "N/A";
 inline constexpr std::string_view kSimulatedBanner = "SIMULATED: these devices and their work are made up.\n";
 
-// With two decimals and grouped thousands.
+// With grouped thousands and two decimals, or four below 0.1.
 std::string decimal(std::optional<double> number);
 std::string hours(DeviceTime time);
 std::string percent(std::optional<double> ratio);

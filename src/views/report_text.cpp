@@ -16,6 +16,7 @@ using Cells = std::vector<std::string>;
 using settings::Zone;
 
 constexpr std::size_t kProcessesShown = 20;
+constexpr std::size_t kLongestKey = 40;
 
 void append(Cells& cells, const Cells& more) { cells.insert(cells.end(), more.begin(), more.end()); }
 
@@ -56,7 +57,11 @@ class BillTable {
 
   Cells labels_of(const ReportRow& row) const {
     Cells cells(row.labels.size());
-    std::ranges::transform(row.labels, cells.begin(), name_or_unknown);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const bool is_long_key = report_.by[i] == Field::kRun && row.labels[i].size() > kLongestKey;
+      cells[i] =
+          is_long_key ? valid_utf8(row.labels[i].substr(0, kLongestKey - 3)) + "..." : name_or_unknown(row.labels[i]);
+    }
     if (const auto& item = row.item) {
       append(cells,
              {groups_by(Field::kUser) ? "" : item->run.owner.user, groups_by(Field::kJob) ? "" : job_label(item->run),
@@ -70,11 +75,15 @@ class BillTable {
   void add_row(Cells cells, const Bill& bill) {
     const Amounts& amounts = bill.amounts;
     const Bill& total = report_.total;
-    const auto measured = [&](DeviceTime time) { return amounts.measured() > 0 ? hours(time) : std::string(kUnknown); };
-    append(cells, {hours(amounts.allocated), measured(amounts.used), measured(amounts.idle()),
-                   total.amounts.unmeasured() > 0 ? hours(amounts.unmeasured()) : "", percent(bill.utilization_ratio()),
-                   total.amounts.burst > 0 ? hours(amounts.burst) : "",
-                   total.energy_kwh() ? decimal(bill.energy_kwh()) : "", total.cost() ? decimal(bill.cost()) : ""});
+    const auto shown_if = [](bool any, const std::string& cell) { return any ? cell : ""; };
+    const auto measured = [&](const std::string& cell) {
+      return shown_if(total.amounts.measured() > 0, amounts.measured() > 0 ? cell : std::string(kUnknown));
+    };
+    append(cells, {hours(amounts.allocated), measured(hours(amounts.used)), measured(hours(amounts.idle())),
+                   shown_if(total.amounts.unmeasured() > 0, hours(amounts.unmeasured())),
+                   measured(percent(bill.utilization_ratio())), shown_if(total.amounts.burst > 0, hours(amounts.burst)),
+                   shown_if(total.energy_kwh().has_value(), decimal(bill.energy_kwh())),
+                   shown_if(total.cost().has_value(), decimal(bill.cost()))});
     table_.add_row(cells);
   }
 
@@ -101,6 +110,13 @@ std::string notes_on(const Bill& total) {
   note(total.unpriced(),
        total.cost() ? "had no price, so the cost covers the rest" : "had no price; set `prices` to see costs");
   return notes;
+}
+
+std::string note_on_unknown_users(const Report& report) {
+  const auto user = static_cast<std::size_t>(std::ranges::find(report.by, Field::kUser) - report.by.begin());
+  const auto lacks_user = [&](const ReportRow& row) { return user < row.labels.size() && row.labels[user].empty(); };
+  if (std::ranges::none_of(report.rows, lacks_user)) return "";
+  return "User N/A is work with no known user, such as a pod's; `--by run --where user=` lists it.\n";
 }
 
 std::string note_on(const Fleet& fleet) {
@@ -160,7 +176,7 @@ std::string report_text(const Report& report, const Zone& zone) {
   }
   return heading_of(report, "Device-hours", zone) +
          (report.rows.empty() ? "No holding falls in this report.\n" : BillTable(report, zone).render()) +
-         paragraph(notes_on(report.total) + note_on(report.fleet));
+         paragraph(note_on_unknown_users(report) + notes_on(report.total) + note_on(report.fleet));
 }
 
 std::string card_text(const JobCard& card, const Zone& zone) {

@@ -126,6 +126,35 @@ def test_ps_answers_by_itself_while_a_device_hangs(gauger):
     assert well["health"] == "healthy"
 
 
+def test_ps_tells_of_a_device_that_hangs_before_it_is_known(gauger):
+    file = scenario(gauger, devices=[A100] * 2, faults=[{"kind": "hang", "device": 0}])
+    assert "device 0 has not answered yet" in gauger.run("ps", "--simulate", file).stdout
+
+
+def test_a_job_goes_on_holding_a_device_that_is_lost_when_the_agent_starts_again(gauger):
+    work = {"start": int(time.time()), "devices": [A100] * 2, "jobs": [job(1, "lost", [0]), job(2, "well", [1])]}
+    watched = 0
+    for faults in ([], [{"kind": "lost", "device": 0}]):
+        agent = gauger.agent("--simulate", scenario(gauger, **work, faults=faults), "--interval", "200ms")
+        wait_for(lambda agent=agent, least=watched + 2: booked(agent) >= least, "two more seconds of books")
+        assert agent.stop() == 0
+        watched = seconds(gauger.report()["fleet"], "capacity") / 2
+
+    report = gauger.report("--by", "user,model")
+    lost, well = sorted(report["rows"], key=lambda row: row["user"])
+    assert (lost["allocated_hours"], lost["model"]) == (well["allocated_hours"], A100["model"])
+    assert seconds(lost, "unmeasured") >= seconds(well, "unmeasured") + 2
+    assert report["fleet"]["down_hours"] == 0
+
+
+def test_the_agent_logs_chips_that_fall_silent(gauger):
+    devices = [{"vendor": "ascend", "model": "910B3", "memory": "64GiB"}] * 2
+    agent = gauger.agent("--simulate", scenario(gauger, devices=devices), "--interval", "200ms")
+    scenario(gauger, devices=devices, faults=[{"kind": "hang", "device": 0}])
+    wait_for(lambda: agent.log.count("has stopped answering") >= 2, "both chips in the log")
+    assert agent.stop() == 0
+
+
 def test_an_agent_without_devices_runs_and_says_so(gauger):
     agent = gauger.agent("--simulate", scenario(gauger, devices=[]))
     assert "no GPU or NPU was found" in agent.log

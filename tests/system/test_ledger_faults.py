@@ -41,7 +41,14 @@ def lock(_, ledger):
         yield "is locked by another program"
 
 
-@pytest.mark.parametrize("trouble", [full_disk, lock])
+@contextlib.contextmanager
+def move(_, ledger):
+    aside = ledger.rename(ledger.with_name("aside"))
+    yield "was moved or deleted"
+    aside.rename(ledger)
+
+
+@pytest.mark.parametrize("trouble", [full_disk, lock, move])
 def test_the_agent_keeps_its_books_until_the_ledger_takes_them(gauger, file, trouble):
     agent = gauger.agent("--simulate", file, "--interval", "500ms")
     wait_for(lambda: booked(agent) >= 1, "a second of books")
@@ -49,7 +56,7 @@ def test_the_agent_keeps_its_books_until_the_ledger_takes_them(gauger, file, tro
         wait_for(lambda: series(agent.get("/metrics"), "gauger_collector_up", collector="ledger") == [0], "a failure")
         assert cause in gauger.run("ps").stdout
         assert cause in gauger.run("doctor", status=1).stderr
-        assert booked(agent) >= 1
+        assert trouble is move or booked(agent) >= 1
     [counted] = series(agent.get("/metrics"), "gauger_owner_used_seconds_total")
     assert agent.stop() == 0
     assert seconds(gauger.report()["total"], "used") >= counted > 1

@@ -47,6 +47,8 @@ TEST(Request, EachMistakeIsNamed) {
       {{{"form", "1"}}, "unknown parameter 'form'"},
       {{{"by", "colour"}}, "unknown field 'colour'; there are cluster, user"},
       {{{"where", "user"}}, "is not a condition"},
+      {{{"where", "day=2026-1-10"}}, "is not a day; write it like 2026-01-31"},
+      {{{"where", "month=January"}}, "is not a month"},
       {{{"from", "1"}, {"from", "2"}}, "from is given twice"},
       {{{"from", "2"}, {"to", "1"}}, "before it begins"},
       {{{"from", "2"}, {"last", "1"}}, "give one"},

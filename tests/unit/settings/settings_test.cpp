@@ -93,6 +93,7 @@ TEST_F(SettingsFile, EachMistakeIsToldWithItsLine) {
       {"prices:\n- {model: a100, per_hour: 2,50}", ":2: unknown key '50'"},
       {"prices:\n- {per_hour: -1}", ":2: per_hour: '-1' is not a price"},
       {"prices:\n- {per_hour: 1, from: 01/02/2026}", ":2: from: '01/02/2026' is not a time"},
+      {"prices:\n- {per_hour: 1, from: 2027}", ":2: from: write the whole date, like 2027-01-01"},
       {"prices:\n- {model: '', per_hour: 1}", ":2: model: it is empty"},
       {"prices:\n- {model: a100, per_hour: 1}\n- {model: A100, per_hour: 2}", ":3: an earlier price"},
       {"cluster: a\n---\ncluster: b", ":3: a second document"},

@@ -24,6 +24,7 @@ TEST(Zone, RefusesWhatIsNotOneTime) {
   const Zone oslo("Europe/Oslo");
   EXPECT_THAT(error_of([&] { oslo.parse("2026-10-25T02:30"); }), HasSubstr("happened twice"));
   EXPECT_THAT(error_of([&] { oslo.parse("2026-03-29T02:30"); }), HasSubstr("never happened"));
+  EXPECT_THAT(error_of([&] { oslo.parse("20260131"); }), HasSubstr("could be a date or epoch seconds"));
   EXPECT_THAT(error_of([&] { oslo.parse("2026-02-30"); }), HasSubstr("is not a time"));
   EXPECT_THAT(error_of([&] { oslo.parse("1769814000000"); }), HasSubstr("between the years"));
 }

@@ -36,7 +36,8 @@ TEST(Figures, NeverRoundSomethingToNothing) {
   EXPECT_EQ(decimal(1234567.891), "1,234,567.89");
   EXPECT_EQ(decimal(999.999), "1,000.00");
   EXPECT_EQ(decimal(0), "0.00");
-  EXPECT_EQ(decimal(0.004), "<0.01");
+  EXPECT_EQ(decimal(1.0 / 3600), "0.0003");
+  EXPECT_EQ(decimal(0.00004), "<0.0001");
   EXPECT_EQ(decimal(std::nullopt), "N/A");
   EXPECT_EQ(percent(0.005), "<1%");
   EXPECT_EQ(size(4096), "<1 MiB");
@@ -46,8 +47,11 @@ TEST(Figures, NeverRoundSomethingToNothing) {
 TEST(ReportText, ShowsUnmeasuredTimeAsNeitherUsedNorIdle) {
   const std::string text = report_text(report_for("u1"), settings::Zone("+01:00"));
   EXPECT_THAT(text, StartsWith("Device-hours from 1970-01-01T01:00:00+01:00 to 1970-01-02T01:00:00+01:00"));
-  EXPECT_THAT(text, HasSubstr("USER  ALLOCATED  USED  IDLE  UNMEASURED  USE\n"
-                              "u1         2.00   N/A   N/A        2.00  N/A\n"));
+  EXPECT_THAT(text, HasSubstr("USER  ALLOCATED  UNMEASURED\nu1         2.00        2.00\n"));
+
+  Report mixed = report_for("u1");
+  mixed.total.amounts += {.allocated = kDeviceHour, .used = kDeviceHour};
+  EXPECT_THAT(report_text(mixed, settings::Zone("UTC")), HasSubstr("u1         2.00   N/A   N/A        2.00  N/A\n"));
 }
 
 TEST(ReportText, SaysHowMuchTheCostLeavesOut) {
