@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "imports/readers.h"
+#include "imports/table.h"
 #include "ledger/importing.h"
 #include "views/figures.h"
 #include "wire/object_writer.h"
@@ -71,12 +72,30 @@ Reading read_all(const std::string& kind, Reader reader, const imports::Options&
   return reading;
 }
 
+Reading read_in_one_date_order(const std::string& kind, Reader reader, imports::Options options) {
+  try {
+    return read_all(kind, reader, options);
+  } catch (const imports::LateDateOrder& late) {
+    if (options.source == "-" || !std::filesystem::is_regular_file(options.source)) throw;
+    options.date_order = late.date_order;
+  }
+  return read_all(kind, reader, options);
+}
+
 ledger::ImportOutcome store(ledger::Ledger& books, ledger::Import import) {
   ProgressLine progress;
   const auto all = static_cast<double>(import.claims.size());
   return ledger::import_claims(books, std::move(import), [&](std::size_t staged) {
     progress.show("stored " + count_of(static_cast<std::int64_t>(staged), "row"), static_cast<double>(staged) / all);
   });
+}
+
+std::string columns_as_text(const imports::Summary& summary) {
+  std::vector<std::string> uses;
+  for (const auto& [field, column] : summary.columns) uses.push_back(fmt::format("{}={}", field, printable(column)));
+  const std::string text = uses.empty() ? "" : "Columns read: " + join(uses, ", ") + ".\n";
+  const auto& rest = summary.columns_left_out;
+  return rest.empty() ? text : text + "Columns left out: " + imports::list_columns({rest.begin(), rest.end()}) + ".\n";
 }
 
 std::string as_text(const Reading& reading, const std::optional<ledger::ImportOutcome>& outcome,
@@ -86,7 +105,7 @@ std::string as_text(const Reading& reading, const std::optional<ledger::ImportOu
     text += fmt::format(" with {} device-hours, from {} to {}", views::hours(reading.claimed),
                         zone.format(reading.window.from), zone.format(reading.window.to));
   }
-  text += ".\n";
+  text += ".\n" + columns_as_text(reading.summary);
   if (!reading.summary.passed_over.empty()) text += "Not billed: " + join(reading.summary.passed_over, ", ") + ".\n";
   if (!outcome) return text + "This was a dry run: the ledger is as it was.\n";
   if (outcome->withdrawn > 0) {
@@ -103,6 +122,8 @@ std::string as_json(const Reading& reading, const std::optional<ledger::ImportOu
   using wire::Value;
   const auto count = [&](auto member) { return outcome ? Value{(*outcome).*member} : Value{}; };
   const auto time = [&](Seconds edge) { return reading.window.empty() ? Value{} : Value{zone.format(edge)}; };
+  const wire::Record columns(reading.summary.columns.begin(), reading.summary.columns.end());
+  const auto& left_out = reading.summary.columns_left_out;
   return wire::ObjectWriter()
       .members({{"dry_run", !outcome},
                 {"rows", reading.summary.rows},
@@ -114,6 +135,8 @@ std::string as_json(const Reading& reading, const std::optional<ledger::ImportOu
                 {"unchanged", count(&ledger::ImportOutcome::unchanged)},
                 {"outdated", count(&ledger::ImportOutcome::outdated)},
                 {"withdrawn", count(&ledger::ImportOutcome::withdrawn)}})
+      .object("columns", columns)
+      .texts("columns_left_out", {left_out.begin(), left_out.end()})
       .texts("passed_over", reading.summary.passed_over)
       .texts("warnings", reading.summary.warnings)
       .finish();
@@ -125,17 +148,20 @@ int run(const std::string& kind, Reader reader, const Arguments& arguments) {
   const auto options = options_of(arguments, settings);
   if (options.source.empty()) log_line("asking sacct; to read standard input instead, give - as the file");
   // The ledger is opened last, so that bad input does not even make one.
-  Reading reading = read_all(kind, reader, options);
+  Reading reading = read_in_one_date_order(kind, reader, options);
   for (const std::string& warning : reading.summary.warnings) log_line(warning);
 
   std::filesystem::path file;
   std::optional<ledger::ImportOutcome> outcome;
+  bool has_agents_books = false;
   if (!arguments.has("dry-run")) {
     file = ledger_file(settings);
     ledger::Ledger books(file, ledger::Ledger::Access::kWrite);
     outcome = store(books, std::move(reading.import));
+    has_agents_books = books.booked_until() > 0;
   }
   print(wants_json ? as_json(reading, outcome, options.zone) : as_text(reading, outcome, file, options.zone));
+  if (has_agents_books && !wants_json) print("What an agent recorded of these runs is not counted again.\n");
   return 0;
 }
 
@@ -146,7 +172,7 @@ std::vector<Command> import_commands() {
   const Options both{{"cluster", kValue, "NAME", "For rows that name no cluster"},
                      {"timezone", kValue, "ZONE", "For times without an offset; by default the machine's"},
                      {"columns", kValue, "A,B,...", "The columns of a file that has no header"},
-                     {"date-order", kValue, "dmy|mdy", "How to read a date such as 01/02/2026"},
+                     {"date-order", kValue, "dmy|mdy|ymd", "How to read a date such as 01/02/2026"},
                      {"dry-run", kSwitch, "", "Read and check, and leave the ledger as it is"}};
   const Options sacct{{"source", kOptionalOperand, "FILE", "A dump, or - for standard input; without it, sacct is run"},
                       {"shards-per-gpu", kValue, "COUNT", "How many of Slurm's shards make a GPU"}};

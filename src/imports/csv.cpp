@@ -4,6 +4,7 @@
 #include "imports/limits.h"
 #include "imports/row_keys.h"
 #include "imports/table.h"
+#include "imports/tres.h"
 
 namespace gauger::imports {
 namespace {
@@ -21,16 +22,17 @@ class CsvReader final : public RowReader {
   CsvReader(const Options& options, const Sink& sink, const CsvMap& map, std::string source)
       : options_(options), map_(map), source_(std::move(source)), timeline_(options, sink, numbers_, kClearTimes) {}
 
-  void begin(const Layout& layout) override {
+  ColumnUses begin(const Layout& layout) override {
     columns_ = map_.find_in(layout, source_);
     has_joined_files_ = has_joined_files_ || has_claims_;
     has_semicolons_ = layout.separator == ";";
+    return columns_.uses;
   }
 
   void take(const Row& row) override {
     Times times = timeline_.read(row, columns_.times);
     if (!times.start) {
-      ++never_started_;
+      ++(has_lost_start(row.text(columns_.times.start), row.text(columns_.state)) ? without_start_ : never_started_);
       return;
     }
     const auto share = read_share(row);
@@ -39,12 +41,12 @@ class CsvReader final : public RowReader {
       return;
     }
     if (!times.end || times.end->earlier != times.end->later || times.start->earlier != times.start->later) {
-      times.duration = read_number(row, columns_.times.duration, [&](auto cell) {
-        return numbers_.duration(cell, Numbers::TwoParts::kAmbiguous, columns_.duration_unit);
-      });
+      times.duration = read_duration(row);
     }
     Claim claim{.nodes = row.hostlist(columns_.node)};
     claim.devices.push_back({row.name(columns_.model), *share});
+    // A fraction is a share of the GPU already.
+    if (columns_.model && *share % kWhole == 0) scale_if_mig(claim.devices.front());
     Run& run = claim.run;
     for (const auto& [field, column] : columns_.names) {
       value_of(run, field) = field == Field::kJobName ? row.job_name(column) : row.name(column);
@@ -70,9 +72,14 @@ class CsvReader final : public RowReader {
   void finish(Summary& summary) override {
     if (grouping_doubt_ && !numbers_.maybe_grouped().empty()) throw Error(*grouping_doubt_);
     pass_over(summary, never_started_, "row", "that never started");
+    pass_over(summary, without_start_, "row", "with no start");
     pass_over(summary, without_gpus_, "row", "with no GPUs");
     pass_over(summary, without_count_, "row", "with no count of GPUs");
     pass_over(summary, without_end_, "row", "with no end");
+    warn_of(summary, without_start_, "row", "may have run but had no start, and went unbilled; fill it in");
+    warn_of(summary, brief_durations_ * 2 > bare_durations_ ? brief_durations_ : 0, "row",
+            "lasted under a minute, as a bare number is read as seconds; for another unit, put it in the column's "
+            "name, as in duration_hours");
     warn_of(summary, without_end_, "row",
             "had neither an end nor a duration, and went unbilled; fill one in, or give the state Running");
     timeline_.finish(summary, "row", "import a later dump to bill the rest");
@@ -106,6 +113,18 @@ class CsvReader final : public RowReader {
     return number;
   }
 
+  std::optional<Seconds> read_duration(const Row& row) {
+    const auto duration = read_number(row, columns_.times.duration, [&](auto cell) {
+      return numbers_.duration(cell, Numbers::TwoParts::kAmbiguous, columns_.duration_unit.value_or(1));
+    });
+    const std::string_view cell = row.text(columns_.times.duration);
+    if (duration && !columns_.duration_unit && is_digit(cell.back()) && cell.find(':') == std::string_view::npos) {
+      ++bare_durations_;
+      brief_durations_ += *duration < kMinute ? 1 : 0;
+    }
+    return duration;
+  }
+
   std::optional<Share> read_share(const Row& row) {
     const auto gpus = read_number(row, columns_.gpus, [&](auto cell) { return numbers_.count(cell, kMostDevices); });
     const auto milli =
@@ -122,11 +141,15 @@ class CsvReader final : public RowReader {
   CsvColumns columns_;
   RowKeys keys_;
   std::int64_t never_started_ = 0;
+  std::int64_t without_start_ = 0;
   std::int64_t without_gpus_ = 0;
   std::int64_t without_count_ = 0;
   std::int64_t without_end_ = 0;
   std::int64_t waiting_ = 0;
   std::int64_t nameless_running_ = 0;
+  // Durations in no stated unit, and those of them that are too short to be believed if they are the most.
+  std::int64_t bare_durations_ = 0;
+  std::int64_t brief_durations_ = 0;
   bool has_claims_ = false;
   bool has_joined_files_ = false;
   bool has_semicolons_ = false;

@@ -18,6 +18,19 @@ constexpr std::array<std::string_view, 23> kFields{
 constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kRivals{
     {{"end", "duration"}, {"duration", "end"}, {"run", "pod_uid"}}};
 
+// What else the columns of fields are plainly called, as `plain_name` gives it.
+const std::multimap<std::string_view, std::string_view>& synonyms() {
+  static const std::multimap<std::string_view, std::string_view> all{
+      {"cluster", "clustername"}, {"user", "username"},      {"user", "owner"},      {"account", "accountname"},
+      {"account", "project"},     {"job", "jobid"},          {"pod", "podname"},     {"container", "containername"},
+      {"partition", "queue"},     {"state", "status"},       {"state", "podphase"},  {"node", "nodename"},
+      {"node", "nodelist"},       {"node", "hostname"},      {"model", "gpumodel"},  {"model", "gputype"},
+      {"submit", "submittime"},   {"submit", "submittedat"}, {"start", "starttime"}, {"start", "startedat"},
+      {"end", "endtime"},         {"end", "endedat"},        {"end", "finishedat"},  {"duration", "elapsed"},
+      {"gpus", "numgpus"},        {"gpus", "numgpu"},        {"gpus", "gpucount"},   {"milli", "gpumilli"}};
+  return all;
+}
+
 Column find_column(const Layout& layout, std::string_view name, const std::string& source) {
   std::vector<std::size_t> same;
   std::vector<std::size_t> alike;
@@ -33,19 +46,21 @@ Column find_column(const Layout& layout, std::string_view name, const std::strin
   return found.empty() ? Column() : found.front();
 }
 
-// From the last word of a name such as `runtime_ms`, `wallHours` or `Duration (min)`.
-double unit_in_name(std::string_view name) {
-  while (name.ends_with(')') || name.ends_with(']')) name.remove_suffix(1);
-  std::size_t word = name.find_last_of("_-./ ([") + 1;
-  for (std::size_t i = word + 1; i < name.size(); ++i) {
-    if (name[i - 1] >= 'a' && name[i] >= 'A' && name[i] <= 'Z') word = i;
+// From a word of a name such as `runtime_ms`, `wallHours`, `Duration (min)` or `hours_used`.
+std::optional<double> unit_in_name(std::string_view name) {
+  std::string spaced;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (i > 0 && name[i - 1] >= 'a' && name[i] >= 'A' && name[i] <= 'Z') spaced += ' ';
+    spaced += std::string_view("_-./()[]").find(name[i]) == std::string_view::npos ? name[i] : ' ';
   }
-  static const std::map<std::string, double> units{
-      {"ns", 1e-9},     {"us", 1e-6},      {"ms", 1e-3},         {"millis", 1e-3}, {"milliseconds", 1e-3},
-      {"min", kMinute}, {"mins", kMinute}, {"minutes", kMinute}, {"h", kHour},     {"hr", kHour},
-      {"hrs", kHour},   {"hours", kHour},  {"days", kDay}};
-  const auto unit = units.find(to_lower(name.substr(word)));
-  return unit == units.end() ? 1 : unit->second;
+  spaced = to_lower(trim(spaced));
+  const auto words = split(spaced, ' ');
+  for (const std::string_view word : words) {
+    // Before the last word, `min`, `us` and their like more often mean something else.
+    const bool is_plural = word == "ms" || (word.size() > 2 && word.ends_with('s'));
+    if (is_plural && seconds_in(word)) return seconds_in(word);
+  }
+  return seconds_in(words.back());
 }
 
 void check_enough(const CsvColumns& columns, const Layout& layout, const std::string& source) {
@@ -60,7 +75,7 @@ void check_enough(const CsvColumns& columns, const Layout& layout, const std::st
   throw Error(fmt::format("{} has no column for {}; add --map {}=COLUMN{}{} (its columns are {})", source,
                           join(missing, ", "), join(missing, "=COLUMN,"),
                           lacks_end ? ", or duration in place of end" : "",
-                          is_a_row ? ", and --columns if it has no header" : "", list_columns(layout)));
+                          is_a_row ? ", and --columns if it has no header" : "", list_columns(layout.columns)));
 }
 
 }  // namespace
@@ -87,35 +102,57 @@ std::vector<std::string> CsvMap::column_names() const {
     std::string name = plain_name(mapped != columns_.end() ? mapped->second : field);
     if (!name.empty() && std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
   }
+  for (const auto& [field, synonym] : synonyms()) {
+    if (!columns_.contains(field) && !is_mapped(synonym)) names.emplace_back(synonym);
+  }
   return names;
 }
 
-bool CsvMap::may_default(std::string_view field) const {
-  return std::ranges::none_of(columns_, [&](const auto& mapping) {
-    const std::pair<std::string_view, std::string_view> pair{field, mapping.first};
-    const bool is_rival = !mapping.second.empty() && std::ranges::find(kRivals, pair) != kRivals.end();
-    return is_rival || plain_name(mapping.second) == plain_name(field);
-  });
+bool CsvMap::is_mapped(std::string_view column) const {
+  return std::ranges::any_of(columns_, [&](auto& mapping) { return plain_name(mapping.second) == plain_name(column); });
+}
+
+Column CsvMap::find_unmapped(std::string_view field, const Layout& layout, const std::string& source) const {
+  for (const auto& [first, second] : kRivals) {
+    const auto rival = columns_.find(second);
+    if (first == field && rival != columns_.end() && !rival->second.empty()) return std::nullopt;
+  }
+  if (const Column named = is_mapped(field) ? Column() : find_column(layout, field, source)) return named;
+  std::vector<std::size_t> fitting;
+  for (auto [synonym, end] = synonyms().equal_range(field); synonym != end; ++synonym) {
+    for (std::size_t i = 0; i < layout.columns.size(); ++i) {
+      if (plain_name(layout.columns[i]) == synonym->second && !is_mapped(synonym->second)) fitting.push_back(i);
+    }
+  }
+  return fitting.size() == 1 ? fitting.front() : Column();
+}
+
+Column CsvMap::find(std::string_view field, const Layout& layout, const std::string& source) const {
+  const auto mapped = columns_.find(field);
+  if (mapped == columns_.end()) return find_unmapped(field, layout, source);
+  if (mapped->second.empty()) return std::nullopt;
+  if (const Column column = find_column(layout, mapped->second, source)) return column;
+  throw Error(fmt::format("{} has no column {}, which --map gives for {} (its columns are {})", source,
+                          quote(mapped->second), field, list_columns(layout.columns)));
 }
 
 CsvColumns CsvMap::find_in(const Layout& layout, const std::string& source) const {
-  const auto find = [&](std::string_view field) -> Column {
-    const auto mapped = columns_.find(field);
-    if (mapped == columns_.end()) return may_default(field) ? find_column(layout, field, source) : Column();
-    if (mapped->second.empty()) return std::nullopt;
-    if (const Column column = find_column(layout, mapped->second, source)) return column;
-    throw Error(fmt::format("{} has no column {}, which --map gives for {} (its columns are {})", source,
-                            quote(mapped->second), field, list_columns(layout)));
+  ColumnUses uses;
+  for (const std::string_view field : kFields) uses.emplace_back(field, find(field, layout, source));
+  const auto of = [&](std::string_view field) {
+    return std::ranges::find(uses, field, &ColumnUses::value_type::first)->second;
   };
-  CsvColumns columns{.run = find("run"),
-                     .node = find("node"),
-                     .model = find("model"),
-                     .gpus = find("gpus"),
-                     .milli = find("milli"),
-                     .times = {find("submit"), find("start"), find("end"), find("duration")}};
+  CsvColumns columns{.run = of("run"),
+                     .node = of("node"),
+                     .state = of("state"),
+                     .model = of("model"),
+                     .gpus = of("gpus"),
+                     .milli = of("milli"),
+                     .times = {of("submit"), of("start"), of("end"), of("duration")},
+                     .uses = uses};
   for (const Field field : kFieldsThrough<Field::kState>) {
     if (field == Field::kJobAlias) continue;
-    if (const Column column = find(to_string(field))) columns.names.emplace_back(field, *column);
+    if (const Column column = of(to_string(field))) columns.names.emplace_back(field, *column);
   }
   if (columns.times.duration) columns.duration_unit = unit_in_name(layout.columns[*columns.times.duration]);
   check_enough(columns, layout, source);

@@ -11,10 +11,11 @@ namespace gauger::imports {
 struct CsvColumns {
   // The fields of a run that it has, but for its key.
   std::vector<std::pair<Field, std::size_t>> names;
-  Column run, node, model, gpus, milli;
+  Column run, node, state, model, gpus, milli;
   TimeColumns times;
-  // The seconds in 1 of the duration.
-  double duration_unit = 1;
+  // The seconds in 1 of the duration, if its column's name tells.
+  std::optional<double> duration_unit;
+  ColumnUses uses;
 };
 
 // What `--map` says.
@@ -30,7 +31,9 @@ class CsvMap {
   CsvColumns find_in(const Layout& layout, const std::string& source) const;
 
  private:
-  bool may_default(std::string_view field) const;
+  Column find(std::string_view field, const Layout& layout, const std::string& source) const;
+  Column find_unmapped(std::string_view field, const Layout& layout, const std::string& source) const;
+  bool is_mapped(std::string_view column) const;
 
   std::map<std::string, std::string, std::less<>> columns_;
 };

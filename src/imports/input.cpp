@@ -40,7 +40,7 @@ std::string Input::read(const std::function<void(const Line&)>& on_line) {
 
 void Input::cut(std::string_view block, const std::function<void(const Line&)>& on_line) {
   if (lines_ == 0 && block.substr(0, kLongestName).find('\0') != std::string_view::npos) {
-    throw Error(name_ + " has a NUL byte; unpack it if it is compressed, or save it as CSV in the UTF-8 encoding");
+    throw Error(name_ + " has a NUL byte, as UTF-16 and compressed files do; save it as CSV in UTF-8, or unpack it");
   }
   fingerprint_.add(block);
   std::size_t searched = pending_.size();

@@ -114,6 +114,14 @@ std::string plain_name(std::string_view name) {
   return plain;
 }
 
+bool has_fixed_widths(const std::vector<std::string>& lines, const Dialect& dialect) {
+  const auto is_underlined_header = [&](const std::string& line, const std::string& next) {
+    return next.find_first_not_of("- ") == std::string::npos && next.find("- ") < next.rfind('-') &&
+           dialect.count_known(split(line, ' ')) >= 2;
+  };
+  return std::ranges::adjacent_find(lines, is_underlined_header) != lines.end();
+}
+
 std::optional<Layout> find_layout(const std::vector<std::string>& lines, const Dialect& dialect) {
   auto layout = dialect.columns.empty() ? find_header(lines, dialect) : fit_columns(lines, dialect);
   if (!layout) return std::nullopt;

@@ -34,6 +34,9 @@ struct Layout {
 // A column's name with no regard to case, spaces, hyphens and underscores.
 std::string plain_name(std::string_view name);
 
+// The opening lines have a header with dashes under each name and only spaces between, as sacct prints by default.
+bool has_fixed_widths(const std::vector<std::string>& lines, const Dialect& dialect);
+
 // From a table's opening lines, none of them blank. Nothing if no separator makes a table of them.
 std::optional<Layout> find_layout(const std::vector<std::string>& lines, const Dialect& dialect);
 

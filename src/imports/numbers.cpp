@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <map>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -54,7 +55,43 @@ std::optional<double> read_clock(std::string_view text, Numbers::TwoParts two_pa
   return static_cast<double>(days.value_or(0) * kDay + *hours * kHour + *minutes * kMinute) + *seconds;
 }
 
+// Counts with their units, as people and ISO 8601 write them.
+std::optional<double> read_units(std::string_view cell) {
+  const std::string lower = to_lower(cell);
+  std::string_view text = lower;
+  const auto take = [&](std::string_view characters) {
+    const std::string_view taken = text.substr(0, text.find_first_not_of(characters));
+    text = trim(text.substr(taken.size()));
+    return taken;
+  };
+  bool in_iso_date = take("p") == "p";
+  double total = 0;
+  do {
+    if (in_iso_date && take("t") == "t") in_iso_date = false;
+    const auto count = parse_number<double>(take("0123456789."));
+    // Before the T, an M is a month, which has no fixed length.
+    const auto unit = seconds_in(take(in_iso_date ? "wd" : "abcdefghijklmnopqrstuvwxyz"));
+    if (!count || !unit) return std::nullopt;
+    total += *count * *unit;
+    if (text.starts_with(", ")) take(",");
+  } while (!text.empty());
+  return total;
+}
+
 }  // namespace
+
+std::optional<double> seconds_in(std::string_view unit) {
+  static const std::map<std::string_view, double> units{
+      {"ns", 1e-9},      {"nanosecond", 1e-9}, {"us", 1e-6},    {"microsecond", 1e-6},
+      {"ms", 1e-3},      {"msec", 1e-3},       {"milli", 1e-3}, {"millisecond", 1e-3},
+      {"s", 1},          {"sec", 1},           {"second", 1},   {"m", kMinute},
+      {"min", kMinute},  {"minute", kMinute},  {"h", kHour},    {"hr", kHour},
+      {"hour", kHour},   {"d", kDay},          {"day", kDay},   {"w", 7 * kDay},
+      {"week", 7 * kDay}};
+  if (unit.size() > 2 && unit.ends_with('s')) unit.remove_suffix(1);
+  const auto found = units.find(unit);
+  return found == units.end() ? std::nullopt : std::optional(found->second);
+}
 
 bool is_absent(std::string_view cell) {
   if (cell.empty()) return true;
@@ -130,7 +167,7 @@ std::optional<Seconds> Numbers::duration(std::string_view cell, TwoParts two_par
   } else if (const auto count = parse(cell)) {
     seconds = *count * unit;
   } else {
-    seconds = in_seconds(parse_duration(to_lower(cell)));
+    seconds = read_units(cell);
   }
   if (!seconds) throw Error(quote(cell) + " is not a duration; write it as seconds or as [D-]HH:MM:SS");
   if (*seconds < 0) throw Error(quote(cell) + " is negative");

@@ -13,6 +13,9 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 // Empty, or one of the words with which Slurm, databases and data frames say so.
 bool is_absent(std::string_view cell);
 
+// The seconds in a unit such as `h`, `min` or `hours`, given in lower case.
+std::optional<double> seconds_in(std::string_view unit);
+
 // Reads the numbers of one table, however they are spelt. Each call throws an Error that names the value and the fix.
 class Numbers {
  public:
@@ -23,7 +26,8 @@ class Numbers {
   std::optional<double> count(std::string_view cell, std::int64_t most);
 
   enum class TwoParts { kMinutesAndSeconds, kAmbiguous };
-  // A number of `unit` seconds, `[D-]HH:MM:SS`, `2 days, 1:00:00` or `1h30m`. Nothing if the cell is absent.
+  // A number of `unit` seconds, `[D-]HH:MM:SS`, `2 days, 1:00:00`, `1h30m`, `2 hours` or `PT2H`. Nothing if the cell
+  // is absent.
   std::optional<Seconds> duration(std::string_view cell, TwoParts two_parts, double unit = 1);
 
   // The first number such as 1.234, unless another has shown that points mark fractions. Otherwise empty.

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "model/claim.h"
 #include "settings/zone.h"
 
@@ -21,7 +23,7 @@ struct Options {
   std::vector<std::string> columns;
   // Each is `field=column`.
   std::vector<std::string> map;
-  // `dmy` or `mdy`, for dates such as 01/02/2026; empty if not given.
+  // `dmy`, `mdy` or `ymd`, for dates such as 01/02/2026; empty if not given.
   std::string date_order;
   // For Slurm's `gres/shard`; 0 if unknown.
   int shards_per_gpu = 0;
@@ -38,6 +40,9 @@ struct Progress {
 // What the input held, beside its claims.
 struct Summary {
   std::int64_t rows = 0;
+  // Each field that was read, with the name of its column, and the names of the other columns.
+  std::vector<std::pair<std::string_view, std::string>> columns;
+  std::set<std::string> columns_left_out;
   // Why rows bill nothing, ready to print: "179 steps", "35 jobs that never started".
   std::vector<std::string> passed_over;
   // What the user should know, each with its cure.
@@ -50,6 +55,13 @@ struct Sink {
   std::function<void(Claim&&)> claim;
   // Called every few thousand rows.
   std::function<void(const Progress&)> progress;
+};
+
+// Only later dates showed how the first ones are to be read, so the input has to be read again with `date_order`.
+struct LateDateOrder : Error {
+  LateDateOrder(const std::string& message, std::string_view order) : Error(message), date_order(order) {}
+
+  std::string_view date_order;
 };
 
 // Each streams its input into `sink`. A bad row throws an Error with the file, line and column; bad options throw

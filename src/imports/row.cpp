@@ -11,7 +11,7 @@ namespace gauger::imports {
 std::string Row::name(Column column) const {
   const std::string_view cell = text(column);
   if (cell.size() > kLongestName) fail(column, quote(cell) + " is longer than " + count_of(kLongestName, "byte"));
-  return valid_utf8(cell);
+  return checked_utf8(column);
 }
 
 std::string Row::job_name(Column column) const { return valid_utf8(text(column).substr(0, kLongestName)); }
@@ -21,7 +21,17 @@ std::string Row::hostlist(Column column) const {
   if (is_absent(list)) return {};
   const auto is_syntax = [](char c) { return c == '[' || c == ']' || c == ','; };
   if (std::ranges::any_of(list, is_syntax) || list.size() > 64) read(column, count_hosts);
-  return valid_utf8(list);
+  return checked_utf8(column);
+}
+
+std::string Row::checked_utf8(Column column) const {
+  const std::string_view cell = text(column);
+  std::string valid = valid_utf8(cell);
+  if (valid != cell) {
+    fail(column,
+         quote(cell) + " is not UTF-8; save the file as UTF-8, or convert it, as with iconv -f CP1252 -t UTF-8");
+  }
+  return valid;
 }
 
 Error Row::error(Column column, std::string_view cause) const {

@@ -12,6 +12,9 @@ namespace gauger::imports {
 // A column's place, if the table has it.
 using Column = std::optional<std::size_t>;
 
+// Fields, each with the column that is read for it.
+using ColumnUses = std::vector<std::pair<std::string_view, Column>>;
+
 // The cells of a row, and the means to say which of them is wrong.
 class Row {
  public:
@@ -20,9 +23,9 @@ class Row {
 
   // Empty if there is no such column.
   std::string_view text(Column column) const { return column ? trim(cells_[*column]) : std::string_view(); }
-  // Valid UTF-8, and not too long.
+  // Refused if it is too long, or not UTF-8: mended, two names could become one.
   std::string name(Column column) const;
-  // Cut short rather than refused, so that no tenant can stop an import.
+  // Cut short and mended rather than refused, so that no tenant can stop an import.
   std::string job_name(Column column) const;
   std::string hostlist(Column column) const;
 
@@ -41,6 +44,8 @@ class Row {
   [[noreturn]] void fail(Column column, std::string_view cause) const { throw error(column, cause); }
 
  private:
+  std::string checked_utf8(Column column) const;
+
   const Input& input_;
   const Layout& layout_;
   const Cells& cells_;

@@ -29,9 +29,9 @@ class SacctReader final : public RowReader {
   SacctReader(const Options& options, const Sink& sink, std::string source)
       : options_(options), source_(std::move(source)), timeline_(options, sink, numbers_, kClearTimes) {}
 
-  void begin(const Layout& layout) override {
+  ColumnUses begin(const Layout& layout) override {
     timeline_.close_dump();
-    columns_.emplace(layout, source_);
+    return columns_.emplace(layout, source_).uses();
   }
 
   void mend(Cells& cells) const override { columns_->mend(cells); }
@@ -51,7 +51,8 @@ class SacctReader final : public RowReader {
                              times.start->earlier == times.end->earlier;
     if (!times.start || got_nothing || (!nodes.empty() && is_absent(nodes)) ||
         state_of(row.text(at.state)) == "PENDING") {
-      ++never_started_;
+      ++(!times.start && has_lost_start(row.text(at.times.start), row.text(at.state)) ? without_start_
+                                                                                      : never_started_);
       return;
     }
     Accelerators held = read_accelerators(row);
@@ -76,6 +77,8 @@ class SacctReader final : public RowReader {
   void finish(Summary& summary) override {
     pass_over(summary, steps_, "step");
     pass_over(summary, never_started_, "job", "that never started");
+    pass_over(summary, without_start_, "job", "with no start");
+    warn_of(summary, without_start_, "job", "may have run but had no Start, and went unbilled; make the dump again");
     pass_over(summary, without_gpus_, "job", "with no GPUs");
     timeline_.finish(summary, "job", "add ElapsedRaw to sacct's --format, or import a later dump");
     warn_of(summary, unsized_shards_, "job",
@@ -162,6 +165,7 @@ class SacctReader final : public RowReader {
   std::optional<std::string> last_job_with_user_;
   std::int64_t steps_ = 0;
   std::int64_t never_started_ = 0;
+  std::int64_t without_start_ = 0;
   std::int64_t without_gpus_ = 0;
   std::int64_t with_gpus_ = 0;
   std::int64_t unsized_shards_ = 0;

@@ -51,6 +51,27 @@ SacctColumns::SacctColumns(const Layout& layout, const std::string& source) : ha
 
 std::vector<std::string> SacctColumns::names() { return {kRead.begin(), kRead.end()}; }
 
+ColumnUses SacctColumns::uses() const {
+  return {{"job", raw_id ? raw_id : job_id},
+          {"job_alias", raw_id ? job_id : Column()},
+          {"cluster", cluster},
+          {"user", user},
+          {"uid", uid},
+          {"account", account},
+          {"job_name", job_name},
+          {"partition", partition},
+          {"qos", qos},
+          {"state", state},
+          {"node", nodes},
+          {"submit", times.submit},
+          {"start", times.start},
+          {"end", times.end},
+          {"duration", times.duration},
+          {"suspended", suspended},
+          {"tres", tres},
+          {"gres", gres}};
+}
+
 Column SacctColumns::find(std::string_view name) const {
   const auto found = std::ranges::find(names_, name);
   return found == names_.end() ? Column() : Column(found - names_.begin());
@@ -73,7 +94,7 @@ void SacctColumns::check(const Layout& layout, const std::string& source) const 
   if (!tres && !gres) missing.emplace_back("AllocTRES");
   if (missing.empty()) return;
   throw Error(fmt::format("{} lacks columns that the books need; add {} to sacct's --format (it has {})", source,
-                          join(missing, ","), list_columns(layout)));
+                          join(missing, ","), list_columns(layout.columns)));
 }
 
 // With several such columns nobody can tell whose a separator is, which matters only to the columns between them.

@@ -13,6 +13,8 @@ class SacctColumns {
   // As `plain_name` gives them.
   static std::vector<std::string> names();
 
+  ColumnUses uses() const;
+
   // sacct does not escape its separator. Joins the cells that it has cut in two, if it is plain which they are.
   void mend(Cells& cells) const;
 

@@ -3,7 +3,6 @@
 #include <array>
 #include <utility>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "imports/numbers.h"
 
@@ -19,25 +18,19 @@ constexpr std::array<std::string_view, 6> kFillers{"t", "at", "st", "nd", "rd", 
 
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
-struct Digits {
-  std::int64_t value = 0;
-  int size = 0;
-};
-
 class StampParser {
  public:
-  StampParser(std::string_view text, DateOrder order) : text_(text), rest_(text), order_(order) {}
+  StampParser(std::string_view text, DateOrder& order) : text_(text), rest_(text), order_(order) {}
 
   std::optional<Stamp> parse() {
     while (!rest_.empty()) {
       if (!take_part()) return std::nullopt;
     }
-    if (!arrange_date()) return std::nullopt;
-    const auto [year, month, day] = date_;
-    const cctz::civil_second wall(year.value, month.value, day.value, hour_, minute_, second_);
-    // It would carry the 30th of February over into March.
-    if (wall.month() != month.value || wall.day() != day.value || minute_ > 59 || second_ > 60) return std::nullopt;
-    return Stamp{wall, offset_};
+    const bool is_end_of_day = hour_ == 24 && minute_ == 0 && second_ == 0;
+    if ((hour_ > 23 && !is_end_of_day) || minute_ > 59 || second_ > 60) return std::nullopt;
+    const auto day = arrange_date();
+    if (!day) return std::nullopt;
+    return Stamp{cctz::civil_second(day->year(), day->month(), day->day(), hour_, minute_, second_), offset_};
   }
 
  private:
@@ -55,11 +48,12 @@ class StampParser {
   bool take_number() {
     const Digits digits = take_digits();
     if (skip(":")) return take_clock(digits);
-    if (numbers_ == 0 && (digits.size == 8 || digits.size == 14)) {
-      const std::int64_t date = digits.size == 8 ? digits.value : digits.value / 1'000'000;
+    if (numbers_ == 0 && (digits.size == 8 || digits.size == 12 || digits.size == 14)) {
+      const std::int64_t packed = digits.value * (digits.size == 8 ? 1'000'000 : digits.size == 12 ? 100 : 1);
+      const std::int64_t date = packed / 1'000'000;
       date_ = {{{date / 10'000, 4}, {date / 100 % 100, 2}, {date % 100, 2}}};
       numbers_ = date_.size();
-      return digits.size == 8 || set_packed_clock(digits.value % 1'000'000);
+      return digits.size == 8 || set_packed_clock(packed % 1'000'000);
     }
     if (numbers_ == date_.size()) return digits.size == 6 && set_packed_clock(digits.value);
     date_[numbers_++] = digits;
@@ -113,30 +107,15 @@ class StampParser {
     return std::ranges::any_of(kWeekdays, is_short_for) || std::ranges::find(kFillers, word) != kFillers.end();
   }
 
-  // Puts the date's numbers in the order year, month, day.
-  bool arrange_date() {
-    if (numbers_ != (named_month_ != 0 ? 2U : 3U)) return false;
+  std::optional<cctz::civil_day> arrange_date() {
+    if (numbers_ != (named_month_ != 0 ? 2U : 3U)) return std::nullopt;
     const auto [first, second, third] = date_;
-    if (named_month_ != 0) {
-      const Digits month{named_month_, 2};
-      date_ = first.size == 4 ? std::array{first, month, second} : std::array{second, month, first};
-    } else if (first.size != 4) {
-      // 26-01-31 may have its year at either end.
-      if (third.size != 4 && date_mark_ == '-' && order_ == DateOrder::kUnknown) return false;
-      date_ =
-          is_day_first(first.value, second.value) ? std::array{third, second, first} : std::array{third, first, second};
+    if (named_month_ == 0) {
+      return first.size == 4 ? make_day(first, second, third) : order_.arrange(date_, date_mark_, text_);
     }
-    Digits& year = date_[0];
-    if (year.size == 2) year.value += year.value < 70 ? 2000 : 1900;
-    return year.size == 2 || year.size == 4;
-  }
-
-  bool is_day_first(std::int64_t first, std::int64_t second) const {
-    if (order_ != DateOrder::kUnknown) return order_ == DateOrder::kDayFirst;
-    if (first > 12 || second > 12 || first == second) return first > 12;
-    // Wherever dates have dots, the day is first.
-    if (date_mark_ == '.') return true;
-    throw Error(quote(text_) + " may have the day or the month first; add --date-order dmy or --date-order mdy");
+    const Digits month{named_month_, 2};
+    const bool is_year_first = first.size == 4 || (second.size != 4 && order_.settled() == "ymd");
+    return is_year_first ? make_day(first, month, second) : make_day(second, month, first);
   }
 
   Digits take_digits() {
@@ -156,7 +135,7 @@ class StampParser {
 
   std::string_view text_;
   std::string_view rest_;
-  DateOrder order_;
+  DateOrder& order_;
   std::array<Digits, 3> date_;
   std::size_t numbers_ = 0;
   char date_mark_ = ' ';
@@ -170,13 +149,6 @@ class StampParser {
 
 }  // namespace
 
-DateOrder date_order_named(std::string_view name) {
-  if (name.empty()) return DateOrder::kUnknown;
-  if (to_lower(name) == "dmy") return DateOrder::kDayFirst;
-  if (to_lower(name) == "mdy") return DateOrder::kMonthFirst;
-  throw UsageError("--date-order is dmy or mdy, not " + quote(name));
-}
-
-std::optional<Stamp> parse_stamp(std::string_view text, DateOrder order) { return StampParser(text, order).parse(); }
+std::optional<Stamp> parse_stamp(std::string_view text, DateOrder& order) { return StampParser(text, order).parse(); }
 
 }  // namespace gauger::imports

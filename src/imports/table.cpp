@@ -15,6 +15,12 @@ bool is_blank(std::string_view text) { return trim(text).empty() || text == "\x1
 
 bool starts_with_digit(std::string_view cell) { return !trim(cell).empty() && is_digit(trim(cell).front()); }
 
+// What psql and its like put round rows: `----+----` and `(3 rows)`.
+bool is_frame(std::string_view text) {
+  if (text.starts_with('(')) return trim(text).ends_with(" row)") || trim(text).ends_with(" rows)");
+  return text.find_first_not_of("-=+|:,; \t") == std::string_view::npos && text.find("--") != std::string_view::npos;
+}
+
 // Turns lines into a header and rows.
 class Table {
  public:
@@ -43,6 +49,9 @@ class Table {
       if (dialect_.columns.empty()) throw Error(input_.name() + " is empty");
       return;
     }
+    if (has_fixed_widths(opening_, dialect_)) {
+      throw Error(fmt::format("{} has columns of fixed width; {}", input_.name(), reader_.how_to_make_input()));
+    }
     layout_ = find_layout(opening_, dialect_);
     if (!layout_)
       throw Error(fmt::format("{} has no separated columns; {}", input_.name(), reader_.how_to_make_input()));
@@ -60,7 +69,20 @@ class Table {
     if (layout_->columns.size() > kMostColumns) {
       throw input_.error_at(line, "there are more than " + count_of(kMostColumns, "column"));
     }
-    reader_.begin(*layout_);
+    note_columns(reader_.begin(*layout_));
+  }
+
+  void note_columns(const ColumnUses& uses) {
+    std::vector<std::string> left_out = layout_->columns;
+    for (const auto& use : uses) {
+      if (!use.second) continue;
+      left_out[*use.second].clear();
+      if (std::ranges::any_of(summary_.columns, [&](auto& noted) { return noted.first == use.first; })) continue;
+      summary_.columns.emplace_back(use.first, valid_utf8(layout_->columns[*use.second]));
+    }
+    for (const std::string& name : left_out) {
+      if (!name.empty()) summary_.columns_left_out.insert(valid_utf8(name));
+    }
   }
 
   void take_title(const Line& line) {
@@ -73,6 +95,7 @@ class Table {
 
   void take(const Line& line) {
     if (open_row_) return take_quoted(quoted_.add(line.text), line);
+    if (is_frame(line.text)) return;
     cut_cells(line.text, layout_->separator, cells_);
     if (cells_.size() == 1 && layout_->separator == dialect_.secret_separator) return;
     if (layout_->may_quote && line.text.find('"') != std::string_view::npos && opens_quote(cells_)) {
@@ -168,13 +191,13 @@ Summary read_table(Input& input, const Dialect& dialect, RowReader& reader, cons
   return Table(input, dialect, reader, sink).read();
 }
 
-std::string list_columns(const Layout& layout) {
+std::string list_columns(const std::vector<std::string>& columns) {
   constexpr std::size_t kMostListed = 40;
   std::vector<std::string> names;
-  for (const std::string& name : layout.columns) {
+  for (const std::string& name : columns) {
     if (!name.empty() && names.size() < kMostListed) names.push_back(printable(name.substr(0, 40)));
   }
-  return join(names, ", ") + (layout.columns.size() > kMostListed ? ", ..." : "");
+  return join(names, ", ") + (columns.size() > kMostListed ? ", ..." : "");
 }
 
 void pass_over(Summary& summary, std::int64_t count, std::string_view noun, std::string_view which) {

@@ -11,7 +11,7 @@ class RowReader {
   virtual ~RowReader() = default;
 
   // Before the first row, and again at each later header, as where dumps were joined.
-  virtual void begin(const Layout& layout) = 0;
+  virtual ColumnUses begin(const Layout& layout) = 0;
   // May join the cells of a line that has too many. They all point into that line.
   virtual void mend(Cells& /*cells*/) const {}
   virtual void take(const Row& row) = 0;
@@ -24,7 +24,7 @@ class RowReader {
 Summary read_table(Input& input, const Dialect& dialect, RowReader& reader, const Sink& sink);
 
 // For a message.
-std::string list_columns(const Layout& layout);
+std::string list_columns(const std::vector<std::string>& columns);
 
 // Adds "3 steps" or "1 job that never started" to what was passed over, unless there were none.
 void pass_over(Summary& summary, std::int64_t count, std::string_view noun, std::string_view which = "");

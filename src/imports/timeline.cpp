@@ -5,11 +5,14 @@
 #include <array>
 
 #include "imports/limits.h"
+#include "imports/table.h"
 
 namespace gauger::imports {
 namespace {
 
 constexpr Seconds kYear2000 = 946'684'800;
+// By which the clock of a scheduler may be ahead of ours.
+constexpr Seconds kClockSkew = 5 * kMinute;
 
 // Seconds, or else milliseconds, microseconds or nanoseconds: no two overlap between 1974 and 2200.
 Seconds from_epoch(double count) {
@@ -19,12 +22,16 @@ Seconds from_epoch(double count) {
   return -1;
 }
 
-// As 20260131140000, which as milliseconds would be after 2200.
-bool is_packed_stamp(std::string_view cell) { return cell.size() == 14 && std::ranges::all_of(cell, is_digit); }
+// As 20260131140000 or 202601311400, which as milliseconds would be after 2200 or in 1976.
+bool is_packed_stamp(std::string_view cell) {
+  return cell.size() == 14 || (cell.size() == 12 && cell.starts_with("20"));
+}
 
-// Whether such numbers are all a spreadsheet's days from 2010 to 2050, or all dates like 20260131.
-bool are_bare_dates(Interval numbers) {
-  return (numbers.from >= 40'179 && numbers.to <= 54'789) || (numbers.from >= 20'100'101 && numbers.to <= 20'500'101);
+// Whether such numbers are all a spreadsheet's days from 2010 to 2050, or all dates like 20260131 or 2026013114.
+bool are_bare_dates(Interval numbers, Seconds now) {
+  const auto within = [&](Seconds least, Seconds most) { return numbers.from >= least && numbers.to <= most; };
+  return within(40'179, 54'789) || within(20'100'101, 20'500'101) ||
+         within(std::max<Seconds>(2'010'010'100, now), 2'050'010'100);
 }
 
 bool is_repeated(const std::optional<Moment>& moment) { return moment && moment->earlier != moment->later; }
@@ -32,15 +39,11 @@ bool is_repeated(const std::optional<Moment>& moment) { return moment && moment-
 }  // namespace
 
 Timeline::Timeline(const Options& options, const Sink& sink, Numbers& numbers, std::string_view cure)
-    : options_(options),
-      sink_(sink),
-      numbers_(numbers),
-      cure_(cure),
-      date_order_(date_order_named(options.date_order)) {}
+    : options_(options), sink_(sink), numbers_(numbers), cure_(cure), date_order_(options.date_order) {}
 
 Times Timeline::read(const Row& row, const TimeColumns& columns) {
-  const auto moment = [this](std::string_view cell) { return parse(cell); };
-  Times times{row.read(columns.submit, moment), row.read(columns.start, moment), row.read(columns.end, moment)};
+  Times times{read_moment(row, columns.submit), read_moment(row, columns.start), read_moment(row, columns.end)};
+  if (!date_order_.is_trusted()) return {};
   const std::array all{&times.submit, &times.start, &times.end};
   // Databases, Slurm's among them, write 0 for a time that has not come.
   const bool is_dated = std::ranges::any_of(all, [](auto* time) { return *time && (*time)->earlier >= kYear2000; });
@@ -50,11 +53,28 @@ Times Timeline::read(const Row& row, const TimeColumns& columns) {
     latest_ = std::max(latest_, (*time)->earlier);
     extent_ = spanning(extent_, {(*time)->earlier, (*time)->earlier});
   }
-  if (!bare_date_ && times.start && are_bare_dates(extent_)) {
-    bare_date_ = row.error(columns.start, fmt::format("{} looks like a date, but as seconds it is in 1970; {}",
-                                                      quote(row.text(columns.start)), cure_));
+  if (!bare_date_ && times.start && are_bare_dates(extent_, options_.now) &&
+      row.text(columns.start).find_first_not_of("0123456789.,") == std::string_view::npos) {
+    const auto year = (cctz::civil_second() + times.start->earlier).year();
+    bare_date_ = row.error(columns.start, fmt::format("{} looks like a date, but as seconds it is in {}; {}",
+                                                      quote(row.text(columns.start)), year, cure_));
   }
   return times;
+}
+
+std::optional<Moment> Timeline::read_moment(const Row& row, Column column) {
+  const auto moment = row.read(column, [this](std::string_view cell) { return parse(cell); });
+  if (date_order_.has_guessed() && first_guess_.empty())
+    first_guess_ = row.error(column, quote(row.text(column))).what();
+  return moment;
+}
+
+void Timeline::check_date_order() const {
+  if (date_order_.is_trusted()) return;
+  const std::string message = first_guess_ + " can be read as more than one date; add --date-order ";
+  const std::string_view order = date_order_.settled();
+  if (order.empty()) throw Error(message + "dmy, mdy or ymd");
+  throw LateDateOrder(fmt::format("{}{}, which later dates have", message, order), order);
 }
 
 std::optional<Moment> Timeline::parse(std::string_view cell) {
@@ -66,7 +86,7 @@ std::optional<Moment> Timeline::parse(std::string_view cell) {
     const auto count = numbers_.parse(cell);
     if (!count || (cell.size() < kExactWithExponent && cell.find('E') != std::string_view::npos)) {
       const char* fault = count ? "has lost its last digits" : "is not a time";
-      if (!count && date_order_ != DateOrder::kUnknown) fault = "is not a time in the --date-order given";
+      if (!count && !options_.date_order.empty()) fault = "is not a time in the --date-order given";
       throw Error(fmt::format("{} {}; {}", quote(cell), fault, cure_));
     }
     moment = {from_epoch(*count), from_epoch(*count)};
@@ -77,7 +97,7 @@ std::optional<Moment> Timeline::parse(std::string_view cell) {
   return moment;
 }
 
-std::optional<Moment> Timeline::parse_written(std::string_view cell) const {
+std::optional<Moment> Timeline::parse_written(std::string_view cell) {
   const auto stamp = parse_stamp(cell, date_order_);
   if (!stamp) return std::nullopt;
   if (stamp->offset) {
@@ -118,6 +138,11 @@ Times Timeline::settle(const Row& row, const TimeColumns& columns, const Times& 
     best_choice = choice;
     undecided = 0;
   }
+  // No hour depends on when a run began to wait, so that may stay unknown.
+  if ((undecided & 1U) != 0 && is_repeated(times.submit) && times.submit->later <= best.start->earlier) {
+    best.submit.reset();
+    undecided &= ~1U;
+  }
   const std::array places{columns.submit, columns.start, columns.end};
   for (std::size_t i = 0; i < members.size(); ++i) {
     if ((undecided >> i & 1U) == 0 || !is_repeated(times.*members[i])) continue;
@@ -142,6 +167,7 @@ void Timeline::place(const Row& row, const TimeColumns& columns, const Times& ti
                                  quote(row.text(column)), kLongestRunYears));
   }
   latest_ = std::max(latest_, claim.held.to);
+  in_future_ += options_.now > 0 && claim.held.to > options_.now + kClockSkew ? 1 : 0;
 }
 
 void Timeline::emit(const Row& row, const Times& times, Claim&& claim) {
@@ -165,8 +191,11 @@ void Timeline::close_dump() {
 }
 
 void Timeline::finish(Summary& summary, std::string_view noun, std::string_view cure) {
-  if (bare_date_ && are_bare_dates(extent_)) throw Error(*bare_date_);
+  check_date_order();
+  if (bare_date_ && are_bare_dates(extent_, options_.now)) throw Error(*bare_date_);
   close_dump();
+  warn_of(summary, in_future_, noun,
+          "reached into the future, and counted in full; check --timezone, and leave out an end that is only planned");
   if (closed_ > 0) {
     summary.warnings.push_back(fmt::format("{} still running: billed up to {}, the latest time in the input; {}",
                                            count_of(closed_, noun), options_.zone.format(closed_at_), cure));
@@ -183,6 +212,12 @@ bool is_under_way(std::string_view state) {
                                                     "configuring", "signaling", "stage_out",  "pending"};
   return std::ranges::any_of(kStates,
                              [&](auto name) { return name.size() == state.size() && name == to_lower(state); });
+}
+
+bool has_lost_start(std::string_view start, std::string_view state) {
+  constexpr std::array<std::string_view, 9> kRan{"completed", "complete", "succeeded", "success",      "finished",
+                                                 "done",      "running",  "timeout",   "out_of_memory"};
+  return start.starts_with('#') || std::ranges::find(kRan, to_lower(state)) != kRan.end();
 }
 
 }  // namespace gauger::imports

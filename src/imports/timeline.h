@@ -37,7 +37,7 @@ class Timeline {
   // `cure` says how to get times that cannot be mistaken.
   Timeline(const Options& options, const Sink& sink, Numbers& numbers, std::string_view cure);
 
-  // All but the duration.
+  // All but the duration. None while the order of the dates is in doubt, as `finish` then throws.
   Times read(const Row& row, const TimeColumns& columns);
 
   // Sets `claim.held` and `claim.run.submitted` from the times of a row that has a start.
@@ -51,8 +51,10 @@ class Timeline {
   void finish(Summary& summary, std::string_view noun, std::string_view cure);
 
  private:
+  std::optional<Moment> read_moment(const Row& row, Column column);
   std::optional<Moment> parse(std::string_view cell);
-  std::optional<Moment> parse_written(std::string_view cell) const;
+  std::optional<Moment> parse_written(std::string_view cell);
+  void check_date_order() const;
   Times settle(const Row& row, const TimeColumns& columns, const Times& times) const;
 
   const Options& options_;
@@ -60,6 +62,8 @@ class Timeline {
   Numbers& numbers_;
   std::string_view cure_;
   DateOrder date_order_;
+  // The place and text of the first date that could be read in two ways.
+  std::string first_guess_;
   Seconds latest_ = 0;
   // Of all the times that cells give.
   Interval extent_{kEndOfTime, 0};
@@ -68,9 +72,13 @@ class Timeline {
   std::deque<Claim> open_;
   std::int64_t closed_ = 0;
   Seconds closed_at_ = 0;
+  std::int64_t in_future_ = 0;
 };
 
 // The state is one of a run that has not ended.
 bool is_under_way(std::string_view state);
+
+// A row has no start, but its state or a spreadsheet's `#N/A` says that the start is lost and not still to come.
+bool has_lost_start(std::string_view start, std::string_view state);
 
 }  // namespace gauger::imports

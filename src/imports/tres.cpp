@@ -27,21 +27,6 @@ std::string_view take_until(std::string_view& text, char mark) {
   return trim(taken);
 }
 
-// A MIG type ends in its profile, as `a100_3g.20gb` does. `Ng` counts a GPU's compute units, of which most have 7.
-void scale_if_mig(DeviceCount& device) {
-  const std::string& type = device.model;
-  const std::size_t at = type.rfind("g.");
-  if (at == kNone || at == 0 || !is_digit(type[at - 1]) || (at > 1 && is_digit(type[at - 2]))) return;
-  const std::size_t memory_end = type.find("gb", at + 2);
-  const auto gigabytes = parse_number<int>(std::string_view(type).substr(at + 2, memory_end - at - 2));
-  const int units = type[at - 1] - '0';
-  if (memory_end == kNone || !gigabytes || units < 1 || units > 7) return;
-  std::string model = type.substr(0, type.find_last_of("_-", at) == kNone ? 0 : type.find_last_of("_-", at));
-  // Only the A30 has 6 GB to a unit.
-  const bool has_four = *gigabytes == 6 * units || model.find("a30") != kNone || model.find("6000") != kNone;
-  device = {std::move(model), device.count * units / (has_four && units <= 4 ? 4 : 7)};
-}
-
 class Tally {
  public:
   // `name` is such as `gpu` or `gpu:a100`. Names that only look alike, such as `gpumem`, count for nothing.
@@ -114,6 +99,26 @@ class Tally {
 };
 
 }  // namespace
+
+// A MIG type ends in its profile: `3g.20gb`, or as sites also spell it, `3g20gb` or `3g_20gb`. `Ng` counts a GPU's
+// compute units, of which most have 7.
+void scale_if_mig(DeviceCount& device) {
+  const std::string type = to_lower(device.model);
+  const std::size_t memory_end = type.rfind("gb");
+  if (memory_end == kNone) return;
+  const std::string_view profile = std::string_view(type).substr(0, memory_end);
+  const std::size_t memory_at = profile.find_last_not_of("0123456789") + 1;
+  const auto gigabytes = parse_number<int>(profile.substr(memory_at));
+  const std::size_t at = profile.substr(0, memory_at).find_last_not_of("._-");
+  if (!gigabytes || at == kNone || at == 0 || type[at] != 'g' || (at > 1 && is_digit(type[at - 2]))) return;
+  const int units = type[at - 1] - '0';
+  if (units < 1 || units > 7) return;
+  // Only the A30 has 6 GB to a unit.
+  const bool has_four = *gigabytes == 6 * units || type.find("a30") != kNone || type.find("6000") != kNone;
+  const std::size_t model_end = type.find_last_of("_- ", at);
+  device.model.resize(model_end == kNone ? 0 : model_end);
+  device.count = device.count * units / (has_four && units <= 4 ? 4 : 7);
+}
 
 Accelerators parse_tres(std::string_view list, int shards_per_gpu) {
   if (is_absent(list)) return {};

@@ -17,6 +17,9 @@ struct Accelerators {
   bool empty() const { return devices.empty() && !has_unsized_shards && !has_mps; }
 };
 
+// Turns slices of a MIG type, such as `a100_3g.20gb`, into their share of a GPU. Leaves other types as they are.
+void scale_if_mig(DeviceCount& device);
+
 // Reads AllocTRES: `cpu=8,gres/gpu:a100=2,gres/gpu=2`. `shards_per_gpu` is 0 if unknown. Throws Error.
 Accelerators parse_tres(std::string_view list, int shards_per_gpu);
 

@@ -43,6 +43,23 @@ TEST(Csv, NeverLetsAColumnsNameFightTheMap) {
   EXPECT_EQ(claim.held.length(), kHour);
 }
 
+TEST(Csv, TakesASynonymOnlyWhereItAloneFits) {
+  const auto user_of = [](const std::string& names, std::vector<std::string> map) {
+    return mapped(names + ",start,end,gpus\na,b,0,1,1\n", std::move(map)).claim().run.owner.user;
+  };
+  EXPECT_EQ(user_of("User Name,note", {}), "a");
+  EXPECT_EQ(user_of("Username,User", {}), "b");
+  EXPECT_EQ(user_of("Username,Owner", {}), "");
+  EXPECT_EQ(user_of("Username,Owner", {"account=username"}), "b");
+  EXPECT_EQ(user_of("Username,note", {"user="}), "");
+}
+
+TEST(Csv, BillsAMigSliceAsItsShare) {
+  EXPECT_THAT(from_csv("model,start,end,gpus\nH100_1g10gb,0,1,7\n").claim().devices,
+              ElementsAre(DeviceCount{"H100", kWhole}));
+  EXPECT_EQ(from_csv("model,start,end,gpus\na30_1g.6gb,0,3600,0.25\n").hours(), 0.25);
+}
+
 TEST(Csv, SaysWhatToMap) {
   EXPECT_EQ(from_csv("began;end;cards\n1;2;3\n").error,
             "in has no column for start, gpus; add --map start=COLUMN,gpus=COLUMN (its columns are began, end, cards)");
@@ -140,6 +157,11 @@ TEST(Csv, RefusesDatesThatAreBareNumbers) {
   EXPECT_THAT(from_csv("start,end,gpus\n46053.5,46054.5,1\n").error,
               HasSubstr("in:2: column start: '46053.5' looks like a date"));
   EXPECT_THAT(from_csv("start,duration,gpus\n20260131,60,1\n").error, HasSubstr("'20260131' looks like a date"));
+  EXPECT_THAT(from_csv("start,end,gpus\n2026011510,2026011512,1\n").error,
+              HasSubstr("'2026011510' looks like a date, but as seconds it is in 2034"));
+  Options in_2035 = in_zone("UTC");
+  in_2035.now = 2'051'222'400;
+  EXPECT_EQ(from_csv("start,end,gpus\n2026011510,2026015110,1\n", in_2035).hours(), 1);
   const auto relative = from_csv("start,end,gpus\n43200,46800,1\n3600,7200,1\n");
   EXPECT_EQ(relative.hours(), 2);
   EXPECT_THAT(relative.summary.warnings, ElementsAre(HasSubstr("seconds since 1970")));
@@ -150,6 +172,8 @@ TEST(Csv, ReadsADurationInTheUnitThatItsColumnNames) {
                                      {"runtime_ms", "5400000"},
                                      {"wallMinutes", "90"},
                                      {"HOURS", "01:30:00"},
+                                     {"hours_used", "1.5"},
+                                     {"min_runtime", "5400"},
                                      {"items", "5400"}}) {
     std::string table = "start,gpus," + column;
     table.append("\n1769817600,1,").append(cell);

@@ -125,6 +125,9 @@ TEST(Sacct, SettlesTheRepeatedHourOnlyWhereTheRowDoes) {
       in_oslo("|2025-10-26T02:10:00|2025-10-26T02:20:00|00:10:00").error,
       "in:2: column Start: '2025-10-26T02:10:00' happened twice in Europe/Oslo, as the clocks went back; make the "
       "dump with SLURM_TIME_FORMAT=%s, or let gauger run sacct itself");
+  const Claim waited = in_oslo("2025-10-26T02:30:00|2025-10-26T04:00:00|2025-10-26T05:00:00|01:00:00").claim();
+  EXPECT_EQ(waited.held, (Interval{kChange + 2 * kHour, kChange + 3 * kHour}));
+  EXPECT_EQ(waited.run.submitted, std::nullopt);
   EXPECT_THAT(in_oslo("|2026-03-29T02:30:00|Unknown|00:10:00").error, HasSubstr("never happened in Europe/Oslo"));
 }
 
@@ -137,6 +140,7 @@ TEST(Sacct, WarnsOfWhatItCannotBillOrDoubts) {
   EXPECT_THAT(warnings("7|FAILED|1769817600|1769817660|60|gres/mps=50"), ElementsAre(HasSubstr("gres/mps")));
   EXPECT_THAT(warnings("7|RUNNING|1769817600|1769817660|60|gres/gpu=1"), ElementsAre(HasSubstr("without -T")));
   EXPECT_THAT(warnings("7|FAILED|1769817600|1769817660|3660|gres/gpu=1"), ElementsAre(HasSubstr("--timezone")));
+  EXPECT_THAT(warnings("7|COMPLETED|Unknown|1769817660|60|gres/gpu=1"), ElementsAre(HasSubstr("had no Start")));
   EXPECT_THAT(warnings("7.0|FAILED|1769817600|1769817660|60|gres/gpu=1"), ElementsAre(HasSubstr("sacct -X")));
   EXPECT_THAT(from_sacct("JobID|Start|End|AllocTRES\n7|1|2|gres/shard=1\n").claim().devices, IsEmpty());
 }
@@ -145,7 +149,7 @@ TEST(Sacct, SaysHowToMakeADumpThatWillDo) {
   EXPECT_THAT(from_sacct("JobID           Start      End  AllocTRES\n------------ -------- -------- ----------\n"
                          "7            20:00:00 21:00:00 cpu=1,gre+\n")
                   .error,
-              HasSubstr("sacct -P"));
+              HasSubstr("in has columns of fixed width; make the dump with sacct -P"));
   EXPECT_THAT(from_sacct("7|1769817600|1769821200|gres/gpu=1\n").error, HasSubstr("--columns"));
   EXPECT_THAT(from_sacct("JobID|Start|End|ReqTRES\n").error, HasSubstr("what a job asked for is not what it held"));
   EXPECT_THAT(from_sacct("JobID|User|End\n").error, HasSubstr("add Start,AllocTRES to sacct's --format"));

@@ -23,6 +23,8 @@ TEST(Table, GivesTheCleanFilesResultHoweverItWasSaved) {
            "user,start,duration,gpus,note\nuser1,2026-01-31,66,0.5,\"two\n\nlines, \"\"quoted\"\"\",,\n",
            "user,start,duration,gpus,note\nuser1,2026-01-31,66,0.5,a 5\" disk\n",
            "user,start,duration,gpus\n\xEF\xBB\xBFgpus,user,start,duration\n0.5,user1,2026-01-31,66\n",
+           " user | start | duration | gpus\n------+-------+---+---\n user1 | 2026-01-31 | 66 | 0.5\n(1 row)\n",
+           "+--+--+\n| user | start | duration | gpus |\n|--|--|--|--|\n| user1 | 2026-01-31 | 66 | 0.5 |\n+--+--+\n",
        }) {
     EXPECT_EQ(from_csv(table).claim(), expected) << table;
   }
@@ -56,12 +58,12 @@ TEST(Table, NeverLosesRowsUnnoticed) {
   EXPECT_EQ(error_in("u,\"n,1,2,1\nu,n,1,2,1\n"), "in:2: column node: a quote is never closed");
   EXPECT_THAT(error_in("u,\"n,1,2,1\nu,\"n\",1,2,1\n"), StartsWith("in:2: column node: a quote is never closed"));
   EXPECT_THAT(from_csv("1,2,1\nstart,end,gpus\n").error, StartsWith("in:1: this row comes before the header"));
-  EXPECT_THAT(from_csv("start,gpus,duration\n1769817600,1,36").summary.warnings, ElementsAre(HasSubstr("cut off")));
+  EXPECT_THAT(from_csv("start,gpus,duration\n1769817600,1,360").summary.warnings, ElementsAre(HasSubstr("cut off")));
 }
 
 TEST(Table, RefusesWhatIsNoTable) {
   EXPECT_EQ(from_csv("\n \n").error, "in is empty");
-  EXPECT_THAT(from_csv("\xFF\xFEs\0t\0"s).error, StartsWith("in has a NUL byte"));
+  EXPECT_THAT(from_csv("\xFF\xFEs\0t\0"s).error, StartsWith("in has a NUL byte, as UTF-16"));
   EXPECT_THAT(from_csv("start end gpus\n1 2 3\n").error, StartsWith("in has no separated columns"));
 }
 
@@ -70,10 +72,18 @@ TEST(Table, HasTheFingerprintThatSha256sumGives) {
             "1b48f2880abd6d2deb772903303994441547427ae27313dad6bf1bbf55bb69a4");
 }
 
-TEST(Table, MakesNamesValid) {
-  const auto imported = from_csv("user,job_name,start,end,gpus\nx\xE9," + std::string(5000, 'n') + ",1,2,1\n");
-  EXPECT_EQ(imported.claim().run.owner.user, "x\uFFFD");
-  EXPECT_EQ(imported.claim().run.job_name.size(), kLongestName);
+TEST(Table, RefusesANameThatIsNotUtf8) {
+  EXPECT_THAT(error_in("j\xF8rn,n,1,2,1\n"), StartsWith("in:2: column user: 'j\uFFFDrn' is not UTF-8; save the file"));
+  EXPECT_THAT(error_in("u,n\xF8,1,2,1\n"), StartsWith("in:2: column node: 'n\uFFFD' is not UTF-8"));
+  EXPECT_EQ(error_in("j\u00F8rn \uFFFD,n,1,2,1\n"), "");
+}
+
+TEST(Table, MendsAJobsName) {
+  const auto name_of = [](const std::string& name) {
+    return from_csv("job_name,start,end,gpus\n" + name + ",1,2,1\n").claim().run.job_name;
+  };
+  EXPECT_EQ(name_of("x\xE9"), "x\uFFFD");
+  EXPECT_EQ(name_of(std::string(5000, 'n')).size(), kLongestName);
 }
 
 TEST(Table, EnforcesItsLimits) {

@@ -25,6 +25,8 @@ TEST(Tres, CountsEachDeviceOnce) {
            {"gres/gpu:a100_3g.20gb=1,gres/gpu=1", "a100=428571 "},
            {"gres/gpu:a100_1g.5gb=7,gres/gpu:a100=1,gres/gpu=8", "a100=2000000 "},
            {"gres/gpu:nvidia_h100_80gb_hbm3_1g.10gb+me=1", "nvidia_h100_80gb_hbm3=142857 "},
+           {"gres/gpu:h100_1g10gb=1,gres/gpu:a100-2g_10gb=1", "h100=142857 a100=285714 "},
+           {"gres/gpu:gtx1060_6g=1,gres/gpu:bigg_24gb=1", "gtx1060_6g=1000000 bigg_24gb=1000000 "},
            {"gres/gpu:2g.12gb=1,gres/gpu:a30_1g.6gb=1", "=500000 a30=250000 "},
            {"gres/gpu:a100_80gb=1,gres/gpu:v100.32g=1", "a100_80gb=1000000 v100.32g=1000000 "},
        }) {
