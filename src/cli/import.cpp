@@ -134,6 +134,7 @@ std::string as_json(const Reading& reading, const std::optional<ledger::ImportOu
                 {"updated", count(&ledger::ImportOutcome::updated)},
                 {"unchanged", count(&ledger::ImportOutcome::unchanged)},
                 {"outdated", count(&ledger::ImportOutcome::outdated)},
+                {"doubtful", count(&ledger::ImportOutcome::doubtful)},
                 {"withdrawn", count(&ledger::ImportOutcome::withdrawn)}})
       .object("columns", columns)
       .texts("columns_left_out", {left_out.begin(), left_out.end()})
@@ -159,6 +160,12 @@ int run(const std::string& kind, Reader reader, const Arguments& arguments) {
     ledger::Ledger books(file, ledger::Ledger::Access::kWrite);
     outcome = store(books, std::move(reading.import));
     has_agents_books = books.booked_until() > 0;
+    if (outcome->doubtful > 0) {
+      log_line(reading.summary.warnings.emplace_back(
+          count_of(outcome->doubtful, "new row") +
+          " had a job id and overlapping time that an earlier import already has; both count, so check them with "
+          "gauger report --by job,run"));
+    }
   }
   print(wants_json ? as_json(reading, outcome, options.zone) : as_text(reading, outcome, file, options.zone));
   if (has_agents_books && !wants_json) print("What an agent recorded of these runs is not counted again.\n");

@@ -63,7 +63,6 @@ class CsvReader final : public RowReader {
 
     const std::string id = row.text(columns_.run).empty() ? run.owner.pod_uid : row.name(columns_.run);
     run.key = keys_.key_of(claim, id);
-    nameless_running_ += !run.finished && id.empty() && !names_a_job(run) ? 1 : 0;
     waiting_ += is_waiting(run.state) ? 1 : 0;
     has_claims_ = true;
     timeline_.emit(row, times, std::move(claim));
@@ -88,8 +87,6 @@ class CsvReader final : public RowReader {
             "had a start, and so counted; leave the start empty where no GPU was held");
     warn_of(summary, keys_.repeated_ids(), "row",
             "had the run or pod_uid of an earlier row; all were billed, so take out any that are copies");
-    warn_of(summary, nameless_running_, "running row",
-            "had no job, pod or run, and would be billed again from a later dump; map one of them");
     if (has_joined_files_) {
       summary.warnings.emplace_back(
           "the header is repeated, and rows that are in two parts were billed twice; import dumps that overlap one by "
@@ -146,7 +143,6 @@ class CsvReader final : public RowReader {
   std::int64_t without_count_ = 0;
   std::int64_t without_end_ = 0;
   std::int64_t waiting_ = 0;
-  std::int64_t nameless_running_ = 0;
   // Durations in no stated unit, and those of them that are too short to be believed if they are the most.
   std::int64_t bare_durations_ = 0;
   std::int64_t brief_durations_ = 0;

@@ -9,7 +9,7 @@
 
 namespace gauger::imports {
 
-// Gives each row of one CSV file a key of its own, and the same row in another file the same key.
+// Gives a table's row the key under which the ledger looks for it: its id, or else its job and start.
 // Ledgers hold these keys, so a change in how they are made would count every imported row again.
 class RowKeys {
  public:
@@ -22,19 +22,15 @@ class RowKeys {
   std::int64_t repeated_ids() const { return repeated_ids_; }
 
  private:
-  std::uint32_t count_occurrence(std::uint64_t print);
+  bool is_repeated(std::uint64_t print);
   std::size_t slot_of(std::uint64_t print) const;
 
-  // An open hash table. A node for each row would take several times the memory and the time.
+  // An open hash table, with 0 in its free slots. A node for each row would take several times the memory and the time.
   std::vector<std::uint64_t> prints_;
-  std::vector<std::uint32_t> counts_;
   std::size_t used_ = 0;
   // Unknown to whoever wrote the rows, who so cannot aim them all at one slot.
   std::uint64_t scatter_;
   std::int64_t repeated_ids_ = 0;
 };
-
-// Its row is known again in a later dump, in which it has another end.
-bool names_a_job(const Run& run);
 
 }  // namespace gauger::imports

@@ -3,11 +3,21 @@
 namespace gauger::ledger {
 namespace {
 
+// As `sacct -T` cuts one record at the edge of a window.
+bool is_continued_by(const Claim& first, const Claim& second) {
+  const bool was_cut = !first.run.finished || (second.run.finished && first.run.state == second.run.state);
+  return first.held.to == second.held.from && was_cut && first.devices == second.devices && first.nodes == second.nodes;
+}
+
+// A job has one attempt at a time, and `sacct -T` may have cut its start. One submit time may have several.
 bool is_same_attempt(const Claim& one, const Claim& other) {
-  if (one.run.submitted && other.run.submitted) return one.run.submitted == other.run.submitted;
-  // A job has one attempt at a time, and `sacct -T` may have cut its start.
-  const bool overlap = !one.held.within(other.held).empty() && may_be_equal(one.run.owner.user, other.run.owner.user);
-  return overlap || one.held.from == other.held.from;
+  const bool same_start = one.held.from == other.held.from;
+  const bool overlap = one.held.from < other.held.to && other.held.from < one.held.to;
+  if (!one.run.submitted || !other.run.submitted) {
+    return same_start || (overlap && may_be_equal(one.run.owner.user, other.run.owner.user));
+  }
+  return one.run.submitted == other.run.submitted &&
+         (same_start || overlap || is_continued_by(one, other) || is_continued_by(other, one));
 }
 
 // A job may have any number of attempts, as one of scrontab does. They follow one another, so only those that start
@@ -24,12 +34,9 @@ std::string select_neighbours(const std::string& id_column) {
 }  // namespace
 
 std::vector<ClaimRow> earlier_rows_of(Database& database, const Claim& claim) {
-  static const std::string by_key = select_claims() + " WHERE run = ? AND whole_job = 0 AND replaced_by = 0";
   static const std::string by_job = select_neighbours("job");
   static const std::string by_alias = select_neighbours("job_alias");
   const Run& run = claim.run;
-  if (!claim.whole_job) return read_claims(database.prepare(by_key).bind(run.key));
-
   const auto neighbours = [&](const std::string& sql, const std::string& id) {
     return read_claims(database.prepare(sql).bind(id, run.owner.cluster, claim.held.from, claim.held.to));
   };
@@ -58,6 +65,9 @@ void inherit(Claim& claim, const Claim& stored) {
   if (claim.whole_job) claim.held.from = std::min(claim.held.from, stored.held.from);
   if (claim.nodes.empty()) claim.nodes = stored.nodes;
   if (claim.devices.empty()) claim.devices = stored.devices;
+  if (claim.devices.size() == 1 && stored.devices.size() == 1 && claim.devices[0].model.empty()) {
+    claim.devices[0].model = stored.devices[0].model;
+  }
 }
 
 }  // namespace gauger::ledger

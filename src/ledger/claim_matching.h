@@ -5,7 +5,7 @@
 // How an imported row meets those of earlier dumps.
 namespace gauger::ledger {
 
-// The rows of the same run that no import has replaced. Called within a transaction.
+// For a whole job, the rows of the same attempt that no import has replaced. Called within a transaction.
 std::vector<ClaimRow> earlier_rows_of(Database& database, const Claim& claim);
 
 // It comes from a dump that was made before the stored one's.

@@ -17,23 +17,30 @@ struct ClaimRow {
   Claim claim;
 };
 
+struct JobOrPod {
+  std::string job;
+  std::string pod_uid;
+};
+
 std::string encode_devices(const std::vector<DeviceCount>& devices);
 std::vector<DeviceCount> decode_devices(std::string_view text);
 
 // `SELECT ... FROM claims`, for `read_claims`.
 const std::string& select_claims();
+ClaimRow read_claim(Statement& row);
 std::vector<ClaimRow> read_claims(Statement& rows);
 
 void insert_claim(Database& database, const ClaimRow& row);
 
-// Every claim, published or not, that may be of the same job.
-std::vector<ClaimRow> claims_of_job(Database& database, const Run& run);
-
 // The newest import that has been published; 0 if none.
 Id last_published(Database& database);
 
-// Works out anew what agents' spans leave of a claim. If `published`, their runs also get its names and final state.
-void reconcile(Database& database, const ClaimRow& row, bool published);
+// The jobs, and the pods without one, of the claims that meet `condition`.
+std::vector<JobOrPod> jobs_of_claims(Database& database, const std::string& condition, Id value);
+
+// Works out anew what agents' spans leave of its claims. Those that are published also give the agents' runs their
+// names and final state.
+void reconcile_claims_of(Database& database, const JobOrPod& job);
 
 // After an agent has written this run.
 void reconcile_claims_of(Database& database, const Run& run);

@@ -3,7 +3,9 @@
 #include <thread>
 
 #include "base/error.h"
+#include "ledger/claim_doubts.h"
 #include "ledger/claim_matching.h"
+#include "ledger/claim_twins.h"
 #include "ledger/run_store.h"
 
 namespace gauger::ledger {
@@ -49,25 +51,33 @@ bool delete_some(Database& database, const std::string& condition, Id value) {
   return !ids.empty();
 }
 
+void reconcile_jobs(Database& database, std::vector<JobOrPod> jobs) {
+  if (jobs.empty()) return;
+  in_short_transactions(database, [&] {
+    reconcile_claims_of(database, jobs.back());
+    jobs.pop_back();
+    return !jobs.empty();
+  });
+}
+
 // Undoes what was staged and never published, and finishes what follows a publication. No sum changes.
 void tidy(Database& database) {
   const Id published = last_published(database);
   const Id last_claim = single_number(database, "SELECT COALESCE(MAX(last_claim), 0) FROM imports");
+  // What a row that is taken out had of an agent's holding may now be another task's.
+  auto bereft = jobs_of_claims(database, "replaced_by > 0 AND replaced_by <= ? AND overlap > 0", published);
   in_short_transactions(database, [&] {
     if (delete_some(database, "id > ?", last_claim)) return true;
     if (delete_some(database, "replaced_by > 0 AND replaced_by <= ?", published)) return true;
-    if (database
-            .prepare(
-                "UPDATE claims SET replaced_by = 0 WHERE id IN (SELECT id FROM claims WHERE replaced_by > 0 LIMIT ?)")
-            .bind(kRowsAtOnce)
-            .run() > 0) {
-      return true;
-    }
-    const auto unnamed =
-        read_claims(database.prepare(select_claims() + " WHERE overlap = 1 LIMIT ?").bind(kRowsAtOnce));
-    for (const ClaimRow& row : unnamed) reconcile(database, row, true);
-    return !unnamed.empty();
+    return database
+               .prepare(
+                   "UPDATE claims SET replaced_by = 0 WHERE id IN (SELECT id FROM claims WHERE replaced_by > 0 LIMIT "
+                   "?)")
+               .bind(kRowsAtOnce)
+               .run() > 0;
   });
+  reconcile_jobs(database, std::move(bereft));
+  reconcile_jobs(database, jobs_of_claims(database, "overlap = 1 AND import_id <= ?", published));
 }
 
 class Stager {
@@ -76,7 +86,8 @@ class Stager {
       : database_(database),
         claims_(claims),
         first_claim_(single_number(database, "SELECT COALESCE(MAX(last_claim), 0) FROM imports") + 1),
-        row_{.id = first_claim_ - 1, .import_id = last_published(database) + 1} {}
+        row_{.id = first_claim_ - 1, .import_id = last_published(database) + 1},
+        is_met_(first_claim_ + claims.size()) {}
 
   std::size_t staged() const { return next_; }
   const ImportOutcome& outcome() const { return outcome_; }
@@ -108,19 +119,30 @@ class Stager {
     }
   }
 
+  void match_tasks() { twins_ = find_twins(database_, claims_); }
+
   bool stage_some() {
-    // An agent that records its first job later reconciles these claims itself.
-    const bool agents_know_jobs = has_jobs(database_);
     for (const std::size_t end = std::min(next_ + kRowsAtOnce, claims_.size()); next_ < end; ++next_) {
       claims_.unpack(next_, row_.claim);
       if (!is_news(row_.claim)) continue;
       ++row_.id;
       insert_claim(database_, row_);
-      if (agents_know_jobs && is_job(row_.claim.run)) reconcile(database_, row_, false);
       if (!row_.claim.devices.empty()) extent_ = spanning(extent_, row_.claim.held);
     }
     return next_ < claims_.size();
   }
+
+  // An agent that records a job after this reconciles its claims itself.
+  void give_way_to_agents() {
+    if (!has_jobs(database_)) return;
+    reconcile_jobs(database_, jobs_of_claims(database_,
+                                             "id >= ? AND (job IN (SELECT job FROM runs WHERE job <> '') OR "
+                                             "job_alias IN (SELECT job_alias FROM runs WHERE job_alias <> '') OR "
+                                             "pod_uid IN (SELECT pod_uid FROM runs WHERE pod_uid <> ''))",
+                                             first_claim_));
+  }
+
+  void count_doubts() { outcome_.doubtful = count_doubtful(database_, first_claim_, is_met_); }
 
   void publish(Ledger& ledger, const Import& import) {
     if (row_.id < first_claim_ && outcome_.withdrawn == 0) return;
@@ -135,16 +157,29 @@ class Stager {
   }
 
  private:
+  std::vector<ClaimRow> earlier_rows(const Claim& claim) {
+    if (claim.whole_job) {
+      // In a first import only a neighbour can be the same run, unless aliases and raw ids are mixed.
+      const bool is_first = first_claim_ == 1 && !claims_.repeats(next_) && claim.run.job_alias.empty();
+      return is_first ? std::vector<ClaimRow>() : earlier_rows_of(database_, claim);
+    }
+    static const std::string by_id = select_claims() + " WHERE id = ?";
+    const Id twin = twins_[next_].id;
+    return twin == 0 ? std::vector<ClaimRow>() : read_claims(database_.prepare(by_id).bind(twin));
+  }
+
   // Counts the claim, and if it is to be stored, marks the rows that it replaces.
   bool is_news(Claim& claim) {
-    // In a first import only a neighbour can be the same run, unless aliases and raw ids are mixed.
-    const bool is_first = first_claim_ == 1 && !claims_.repeats(next_) && claim.run.job_alias.empty();
-    const auto earlier = is_first ? std::vector<ClaimRow>() : earlier_rows_of(database_, claim);
+    const auto earlier = earlier_rows(claim);
     if (earlier.empty()) {
+      if (!claim.whole_job) number_key(claim.run.key, twins_[next_]);
       ++outcome_.added;
       return true;
     }
+    bool was_known = false;
     for (const ClaimRow& row : earlier) {
+      if (row.id < first_claim_) is_met_[row.id] = true;
+      was_known = was_known || is_met_[row.id];
       if (is_older(claim, row.claim)) {
         const Seconds start = claim.held.from;
         claim = row.claim;
@@ -163,6 +198,7 @@ class Stager {
     for (const ClaimRow& row : earlier) {
       database_.prepare("UPDATE claims SET replaced_by = ? WHERE id = ?").bind(row_.import_id, row.id).run();
     }
+    is_met_[row_.id + 1] = was_known;
     ++outcome_.updated;
     return true;
   }
@@ -172,6 +208,9 @@ class Stager {
   Id first_claim_;
   // The last that was stored, and the room for the next.
   ClaimRow row_;
+  std::vector<Twin> twins_;
+  // By id, the earlier imports' rows that this one has too, and the rows that replace them.
+  std::vector<bool> is_met_;
   std::size_t next_ = 0;
   Interval extent_{kEndOfTime, 0};
   ImportOutcome outcome_;
@@ -201,7 +240,10 @@ ImportOutcome import_claims(Ledger& ledger, Import import, const std::function<v
       if (progress) progress(stager.staged());
     };
     stager.withdraw_other_readings(import);
+    stager.match_tasks();
     in_short_transactions(database, [&] { return stager.stage_some(); }, tell);
+    stager.give_way_to_agents();
+    stager.count_doubts();
     stager.publish(ledger, import);
   } catch (const Error&) {
     tidy_if_possible(database);

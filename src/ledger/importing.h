@@ -29,6 +29,8 @@ struct ImportOutcome {
   std::int64_t outdated = 0;
   // Runs from the same input, as it was read with other options.
   std::int64_t withdrawn = 0;
+  // New runs that share a job id and some time with another run of an earlier import, and so may be that one.
+  std::int64_t doubtful = 0;
 };
 
 // Stages the claims in short transactions, between which an agent can write, and then publishes them all at once.

@@ -12,8 +12,7 @@ namespace {
 // What is left of the claim through a time in which all of `recorded` hold.
 std::vector<Portion> left_by(const Claim& claim, const std::vector<std::string>& nodes,
                              const std::vector<const Portion*>& recorded) {
-  Share total = 0;
-  for (const DeviceCount& devices : claim.devices) total += devices.count;
+  const Share total = total_of(claim);
   const std::vector<Share> even = apportion(total, std::vector<Share>(nodes.size(), 1));
 
   // Never more than the job's total, also where it was spread unevenly, or an agent has another name for its node.
@@ -46,20 +45,21 @@ std::vector<Portion> left_by(const Claim& claim, const std::vector<std::string>&
 
 }  // namespace
 
+Share total_of(const Claim& claim) {
+  Share total = 0;
+  for (const DeviceCount& devices : claim.devices) total += devices.count;
+  return total;
+}
+
 std::vector<Portion> remainder_of(const Claim& claim, const std::vector<Portion>& recorded) {
   std::vector<std::string> nodes = expand_hostlist(claim.nodes);
   if (nodes.empty()) nodes.emplace_back();
-
-  // A row for one task says nothing of what its job holds on other nodes.
-  const auto is_elsewhere = [&](const Portion& portion) {
-    return !claim.whole_job && !claim.nodes.empty() && std::ranges::count(nodes, portion.node) == 0;
-  };
 
   // The moments at which the recorded portions change, each with those that start there.
   std::map<Seconds, std::vector<const Portion*>> starts{{claim.held.from, {}}, {claim.held.to, {}}};
   for (const Portion& portion : recorded) {
     const Interval time = portion.time.within(claim.held);
-    if (time.empty() || is_elsewhere(portion)) continue;
+    if (time.empty()) continue;
     starts[time.from].push_back(&portion);
     starts.try_emplace(time.to);
   }

@@ -14,6 +14,8 @@ struct Portion {
   bool operator==(const Portion&) const = default;
 };
 
+Share total_of(const Claim& claim);
+
 // A claim's devices spread evenly over its nodes, but for the nodes and times where an agent `recorded` that run.
 // With nothing recorded, the portions add up to the claim exactly.
 std::vector<Portion> remainder_of(const Claim& claim, const std::vector<Portion>& recorded);

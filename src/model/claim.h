@@ -15,10 +15,13 @@ struct DeviceCount {
   bool operator==(const DeviceCount&) const = default;
 };
 
+// In the key of a table's row that has no id of its own, this comes before its start, and is nowhere else.
+inline constexpr std::string_view kBeforeStart = "/@";
+
 // An imported row: a run held so many devices for so long. Which devices, and what it did with them, is unknown.
 struct Claim {
-  // A row that is imported again has the same `run.key`. `run.finished` is false if `held.to` is only how far the
-  // run had come when the dump was made.
+  // A row that is imported again has the same `run.key`. So may other tasks, until the ledger numbers them.
+  // `run.finished` is false if `held.to` is only how far the run had come when the dump was made.
   Run run;
   // One job has one attempt at a time, as in Slurm. Such rows are also known again by the job's id, so dumps with
   // different columns still meet.

@@ -268,7 +268,8 @@ def test_a_bad_row_is_named_and_nothing_changes(gauger, kind, text, message):
 
 
 def long_table(jobs, seconds):
-    return "job,start,duration,gpus\n" + "".join(f"{job},{1769817600 + job},{seconds},1\n" for job in range(jobs))
+    rows = (f"{job},{job},{1769817600 + job},{seconds},1\n" for job in range(jobs))
+    return "run,job,start,duration,gpus\n" + "".join(rows)
 
 
 def start_import(gauger, source, **popen):

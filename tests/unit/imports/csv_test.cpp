@@ -1,5 +1,3 @@
-#include <set>
-
 #include "imported.h"
 
 namespace gauger::imports {
@@ -75,9 +73,7 @@ TEST(Csv, BillsTheTasksThatRanAndNotThoseThatWaited) {
     std::string table = field + ",start,end,gpus\n";
     for (int task = 0; task < 3; ++task) table += "7,1769817600,1769821200,1\n7,,1769821200,1\n";
     const auto imported = from_csv(table);
-    const auto keys = imported.keys();
     EXPECT_EQ(imported.hours(), 3);
-    EXPECT_EQ(std::set(keys.begin(), keys.end()).size(), 3U);
     EXPECT_THAT(imported.summary.passed_over, ElementsAre("3 rows that never started"));
     EXPECT_EQ(imported.summary.warnings.size(), field == "run" ? 1U : 0U);
   }
@@ -91,29 +87,16 @@ TEST(Csv, SaysThatItBillsAWaitingRowThatHasAStart) {
 
 TEST(Csv, KeepsItsKeysFromReleaseToRelease) {
   EXPECT_THAT(from_csv("run,job,user,start,end,gpus\n"
-                       "a,,,1769817600,1769821200,1\na,,,1769817600,1769821200,1\na#2,,,1769817600,1769821200,1\n"
+                       "@a,,,1769817600,1769821200,1\na,,,1769817600,1769821200,1\na#2,,,1769817600,1769821200,1\n"
                        ",7,user1,1769817600,1769821200,1\n,,user1,1769817600,1769821200,1\n")
                   .keys(),
-              ElementsAre("csv/a", "csv/a#2", "csv/a\\#2", "csv/7/1769817600-f53b34d94eeea8d2",
-                          "csv/1769817600-1d6d4719e41acecd"));
+              ElementsAre("csv/\\@a", "csv/a", "csv/a\\#2", "csv/7/@1769817600", "csv/@1769817600"));
 }
 
-TEST(Csv, KnowsANamedRowAgainOnceItHasEnded) {
-  const auto key = [](const std::string& row) {
-    return from_csv("pod,node,state,start,end,gpus\n" + row).claim().run.key;
-  };
-  EXPECT_EQ(key("p,n1,Running,1769817600,,1"), key("p,n1,Failed,1769817600,1769821200,1"));
-  EXPECT_NE(key("p,n1,Running,1769817600,,1"), key("p,n2,Running,1769817600,,1"));
-  EXPECT_NE(key(",n1,Failed,1769817600,1769817601,1"), key(",n1,Failed,1769817600,1769817602,1"));
-  EXPECT_NE(key(",n1,Failed,1769817600,1769817601,1"), key(",n1,Failed,1769817600,1769817601,2"));
-}
-
-TEST(Csv, CountsOccurrencesThroughALongFile) {
-  std::string table = "start,duration,gpus\n";
-  for (int row = 0; row < 15'000; ++row) table += std::to_string(row % 5'000) + ",1,1\n";
-  const auto keys = from_csv(table).keys();
-  ASSERT_EQ(std::set(keys.begin(), keys.end()).size(), 15'000U);
-  EXPECT_EQ(keys[14'999], keys[4'999] + "#3");
+TEST(Csv, CountsRepeatedIdsThroughALongFile) {
+  std::string table = "run,start,duration,gpus\n";
+  for (int row = 0; row < 5'900; ++row) table += std::to_string(row % 5'000) + ",1769817600,1,1\n";
+  EXPECT_THAT(from_csv(table).summary.warnings, ElementsAre(::testing::StartsWith("900 rows had the run or pod_uid")));
 }
 
 TEST(Csv, BillsARunningRowNoFurtherThanTheFileShows) {
@@ -129,7 +112,6 @@ TEST(Csv, BillsARunningRowNoFurtherThanTheFileShows) {
 
   const auto nameless = from_csv("start,end,duration,gpus\n1769817600,,1800,1\n");
   EXPECT_EQ(nameless.hours(), 0.5);
-  EXPECT_THAT(nameless.summary.warnings, ElementsAre(HasSubstr("billed again from a later dump")));
 }
 
 TEST(Csv, BillsNoRowThatEndedAtAnUnknownTime) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <future>
+#include <random>
 
 #include "unit/ledger/books.h"
 
@@ -89,7 +90,7 @@ TEST_F(Importing, APieceOfAnAttemptFindsItAmongTheOthers) {
   Claim middle = job_claim("1", "ada", {200, 300});
   middle.held = {kStart + 240, kStart + 260};
   import({job_claim("1", "ada", {0, 10}), middle, job_claim("1", "ada", {400, 410})});
-  for (const Interval piece : {Interval{200, 220}, Interval{280, 300}}) {
+  for (const Interval piece : {Interval{200, 240}, Interval{250, 300}}) {
     middle.held = {kStart + piece.from, kStart + piece.to};
     EXPECT_EQ(counts(import({middle})), (Counts{0, 1, 0, 0}));
   }
@@ -120,6 +121,45 @@ TEST_F(Importing, TasksOfOneJobAreKnownByTheirKeys) {
   import(tasks);
   EXPECT_EQ(counts(import(tasks)), (Counts{0, 0, 3, 0}));
   EXPECT_EQ(total().allocated, held(300));
+}
+
+// Few values, so that many tasks differ in only one of them.
+std::vector<Claim> any_tasks(std::mt19937& chance, const std::string& key) {
+  std::vector<Claim> tasks;
+  for (unsigned bits = 0; bits < 32; ++bits) {
+    const auto pick = [&](unsigned bit, auto one, auto other) { return (bits >> bit & 1U) == 0 ? one : other; };
+    Claim task = job_claim("1", pick(0, "ada", "bob"), {0, pick(1, 10, 70)}, pick(2, 1, 4) * kWhole, pick(3, "a", "b"));
+    task.whole_job = false;
+    task.run.key = key;
+    task.run.state = pick(4, "COMPLETED", "FAILED");
+    tasks.insert(tasks.end(), chance() % 3, task);
+  }
+  return tasks;
+}
+
+TEST(ImportingInParts, AnyFilesThatCoverATableGiveItsBooks) {
+  const std::vector fields{Field::kUser, Field::kNode, Field::kState};
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    std::mt19937 chance(seed);
+    const auto table = any_tasks(chance, "csv/1/@0");
+    std::vector<std::vector<Claim>> files(4);
+    // Only a file that has all of a row's copies can tell how many there are.
+    for (std::size_t row = 0, home = 0; row < table.size(); ++row) {
+      if (row == 0 || table[row] != table[row - 1]) home = chance() % files.size();
+      for (std::size_t file = 0; file < files.size(); ++file) {
+        if (file == home || chance() % 3 == 0) files[file].push_back(table[row]);
+      }
+    }
+    Books whole;
+    whole.import(table);
+    Books parts;
+    for (auto& file : files) {
+      std::ranges::shuffle(file, chance);
+      parts.import(file);
+    }
+    EXPECT_EQ(parts.allocated_by(fields), whole.allocated_by(fields)) << "seed " << seed;
+    EXPECT_EQ(parts.allocated_by({Field::kRun}).size(), table.size()) << "seed " << seed;
+  }
 }
 
 TEST_F(Importing, ARowWithoutDevicesDoesNotWidenTheBooks) {

@@ -13,6 +13,13 @@ class Overlap : public BooksTest, public ::testing::WithParamInterface<bool> {
   }
 };
 
+Claim task(Interval time, Share devices = kWhole, const std::string& nodes = "") {
+  Claim claim = job_claim("1", "ada", time, devices, nodes);
+  claim.whole_job = false;
+  claim.run.key = "csv/1/@" + std::to_string(time.from);
+  return claim;
+}
+
 INSTANTIATE_TEST_SUITE_P(, Overlap, ::testing::Bool(),
                          [](const auto& order) { return order.param ? "ImportFirst" : "AgentFirst"; });
 
@@ -72,14 +79,53 @@ TEST_P(Overlap, TheRecordsOfAResizedJobDoubleNothing) {
 TEST_P(Overlap, ARowForATaskOnAnotherNodeCountsInFull) {
   start_job("1", "ada", {{"gpu"}});
   run_for(100);
-  std::vector<Claim> tasks;
-  for (const std::string node : {"n1", "n2"}) {
-    tasks.push_back(job_claim("1", "ada", {0, 100}, kWhole, node));
-    tasks.back().whole_job = false;
-    tasks.back().run.key = "csv/" + node;
-  }
-  meet(tasks);
+  meet({task({0, 100}, kWhole, "n1"), task({0, 100}, kWhole, "n2")});
   EXPECT_EQ(allocated_by({Field::kNode}), (Allocated{{"n1", 100}, {"n2", 100}}));
+}
+
+TEST_P(Overlap, AHoldingStandsForOneTaskAtATime) {
+  start_job("1", "ada", {{"gpu"}});
+  run_for(100);
+  meet({task({0, 100}), task({0, 100}), task({0, 100})});
+  EXPECT_EQ(total().allocated, held(300));
+  import({task({20, 150})});
+  EXPECT_EQ(total().allocated, held(430));
+}
+
+TEST_P(Overlap, TasksTakeTurnsAtAHolding) {
+  start_job("1", "ada", {{"gpu"}});
+  run_for(100);
+  meet({task({0, 60}), task({40, 100}, kWhole / 2), task({50, 100}, kWhole / 2)});
+  EXPECT_EQ(total().allocated, held(115));
+}
+
+TEST_P(Overlap, ATaskThatNamesTheNodeHasItsHoldingFirst) {
+  start_job("1", "ada", {{"gpu"}});
+  run_for(100);
+  meet({task({-10, 100}), task({0, 100}, kWhole, "n1")});
+  EXPECT_EQ(allocated_by({Field::kNode}), (Allocated{{"n1", 100}, {"", 110}}));
+}
+
+TEST_P(Overlap, TasksThatSpanNodesKeepTheirPartsOnTheOthers) {
+  add_device("second");
+  start_job("1", "ada", {{"gpu"}, {"second"}});
+  run_for(100);
+  meet({task({0, 100}, 2 * kWhole, "n[1-2]"), task({0, 100}, 2 * kWhole, "n[1-2]")});
+  EXPECT_EQ(allocated_by({Field::kNode}), (Allocated{{"n1", 200}, {"n2", 200}}));
+}
+
+TEST_P(Overlap, ATaskThatEndsKeepsTheSumRightAtEveryStep) {
+  start_job("1", "ada", {{"gpu"}});
+  run_for(100);
+  Claim running = task({0, 100});
+  running.run.finished = false;
+  meet({running, task({0, 100})});
+  // The import is published, and cannot tidy up.
+  ledger.database().execute("CREATE TRIGGER stop BEFORE DELETE ON claims BEGIN SELECT RAISE(ABORT, 'no'); END");
+  import_into(ledger, {task({0, 130}), task({0, 100})},
+              [&](std::size_t) { EXPECT_EQ(ledger::report_of(ledger, {}).total.amounts.allocated, held(200)); });
+  EXPECT_EQ(rows_in("claims"), 3);
+  EXPECT_EQ(ledger::report_of(ledger, {}).total.amounts.allocated, held(230));
 }
 
 TEST_P(Overlap, APodIsKnownByItsUid) {
