@@ -3,10 +3,11 @@
 namespace gauger::ledger {
 namespace {
 
-// As `sacct -T` cuts one record at the edge of a window.
+// As `sacct -T` cuts one record at the edge of a window, which may end at 23:59:59.
 bool is_continued_by(const Claim& first, const Claim& second) {
   const bool was_cut = !first.run.finished || (second.run.finished && first.run.state == second.run.state);
-  return first.held.to == second.held.from && was_cut && first.devices == second.devices && first.nodes == second.nodes;
+  const Seconds gap = second.held.from - first.held.to;
+  return (gap == 0 || gap == 1) && was_cut && first.devices == second.devices && first.nodes == second.nodes;
 }
 
 // A job has one attempt at a time, and `sacct -T` may have cut its start. One submit time may have several.

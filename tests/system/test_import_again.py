@@ -3,8 +3,11 @@
 import itertools
 import random
 import re
+import time
 
 import pytest
+from harness import wait_for
+from scenarios import A100, booked, job, scenario, seconds
 
 TASKS = "job,user,start,end,gpus"
 RECORDS = "JobID|State|Submit|Start|End|AllocTRES"
@@ -62,9 +65,9 @@ def test_any_files_that_cover_a_table_give_its_total(gauger, seed):
     chance = random.Random(seed)
     table = chance.sample(list(itertools.product(("1", "2", ""), ("ann", "bo"), (10, 11), (12, 15), (1, 4))), 30)
     files = [[], [], []]
-    for job, user, start, end, gpus in table:
+    for name, user, start, end, gpus in table:
         for rows in chance.sample(files, chance.randint(1, len(files))):
-            rows.append(f"{job},{user},T{start},T{end},{gpus}")
+            rows.append(f"{name},{user},T{start},T{end},{gpus}")
     for rows in files:
         chance.shuffle(rows)
         load(gauger, TASKS, *rows)
@@ -72,9 +75,9 @@ def test_any_files_that_cover_a_table_give_its_total(gauger, seed):
 
 
 @pytest.mark.parametrize("column", ["account", "node", "model", "cluster", "state", "qos"])
-@pytest.mark.parametrize("job", ["1", ""], ids=["job", "no job"])
-def test_a_later_table_may_have_more_columns(gauger, column, job):
-    rows = [f"{job},ann,T10,T22,8", f"{job},bo,T10,T22,8"]
+@pytest.mark.parametrize("name", ["1", ""], ids=["job", "no job"])
+def test_a_later_table_may_have_more_columns(gauger, column, name):
+    rows = [f"{name},ann,T10,T22,8", f"{name},bo,T10,T22,8"]
     load(gauger, TASKS, *rows)
     outcome = load(gauger, f"{TASKS},{column}", rows[1] + ",b", rows[0] + ",a")
     assert (outcome["updated"], outcome["doubtful"]) == (2, 0)
@@ -138,6 +141,21 @@ def test_dumps_that_are_cut_to_their_windows_add_up_to_the_job(gauger, windows, 
     for start, end in windows:
         load(gauger, RECORDS, f"1|{'COMPLETED' if end == 18 else cut}|T09|T{start}|T{end}|gres/gpu=2")
     assert hours_by(gauger, "state") == {"COMPLETED": 16}
+
+
+def test_a_window_may_end_a_second_before_the_next(gauger):
+    load(gauger, RECORDS, "1|RUNNING|T09|T10|T11:59:59|gres/gpu=2")
+    load(gauger, RECORDS, "1|COMPLETED|T09|T12|T18|gres/gpu=2")
+    assert hours_by(gauger, "state") == {"COMPLETED": 16}
+
+
+def test_what_an_agent_recorded_stands_for_only_one_task(gauger):
+    agent = gauger.agent("--simulate", scenario(gauger, devices=[A100], jobs=[job(2, "ann", [0])]))
+    wait_for(lambda: booked(agent) >= 2, "two seconds of books")
+    assert agent.stop() == 0
+    now = int(time.time())
+    load(gauger, TASKS, *[f"2,ann,{now - 300},{now + 1},1"] * 3)
+    assert seconds(gauger.report()["total"], "allocated") == 3 * 301
 
 
 def test_each_of_a_jobs_many_tasks_is_known_again(gauger):
