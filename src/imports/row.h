@@ -44,7 +44,7 @@ class Row {
   [[noreturn]] void fail(Column column, std::string_view cause) const { throw error(column, cause); }
 
  private:
-  std::string checked_utf8(Column column) const;
+  std::string checked_utf8(Column column, std::string_view cell) const;
 
   const Input& input_;
   const Layout& layout_;

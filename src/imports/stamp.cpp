@@ -23,6 +23,7 @@ class StampParser {
   StampParser(std::string_view text, DateOrder& order) : text_(text), rest_(text), order_(order) {}
 
   std::optional<Stamp> parse() {
+    take_if_iso();
     while (!rest_.empty()) {
       if (!take_part()) return std::nullopt;
     }
@@ -34,6 +35,18 @@ class StampParser {
   }
 
  private:
+  // Most files spell every time as 2026-01-31T14:05:00, which is much quicker to read by place.
+  void take_if_iso() {
+    constexpr std::string_view kShape = "0000-00-00T00:00:00";
+    const auto fits = [](char c, char shape) { return shape == '0' ? is_digit(c) : c == shape; };
+    if (!std::ranges::equal(rest_, kShape, fits)) return;
+    const auto two_at = [&](std::size_t place) { return (text_[place] - '0') * 10 + (text_[place + 1] - '0'); };
+    date_ = {{{two_at(0) * 100 + two_at(2), 4}, {two_at(5), 2}, {two_at(8), 2}}};
+    numbers_ = date_.size();
+    rest_ = {};
+    set_clock(two_at(11), two_at(14), two_at(17));
+  }
+
   bool take_part() {
     const char next = rest_.front();
     if (is_digit(next)) return take_number();
