@@ -92,6 +92,7 @@ ledger::ImportOutcome store(ledger::Ledger& books, ledger::Import import) {
 
 std::string columns_as_text(const imports::Summary& summary) {
   std::vector<std::string> uses;
+  uses.reserve(summary.columns.size());
   for (const auto& [field, column] : summary.columns) uses.push_back(fmt::format("{}={}", field, printable(column)));
   const std::string text = uses.empty() ? "" : "Columns read: " + join(uses, ", ") + ".\n";
   const auto& rest = summary.columns_left_out;
