@@ -95,7 +95,7 @@ TEST(Csv, KeepsItsKeysFromReleaseToRelease) {
 
 TEST(Csv, CountsRepeatedIdsThroughALongFile) {
   std::string table = "run,start,duration,gpus\n";
-  for (int row = 0; row < 5'900; ++row) table += std::to_string(row % 5'000) + ",1769817600,1,1\n";
+  for (int row = 0; row < 5'900; ++row) table += std::to_string(row % 5'000) + ",1769817600,60,1\n";
   EXPECT_THAT(from_csv(table).summary.warnings, ElementsAre(::testing::StartsWith("900 rows had the run or pod_uid")));
 }
 
