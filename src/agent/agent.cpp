@@ -1,7 +1,10 @@
 #include "agent/agent.h"
 
+#include <array>
+
 #include "base/error.h"
 #include "base/log.h"
+#include "base/text.h"
 
 namespace gauger::agent {
 namespace {
@@ -101,8 +104,8 @@ void Agent::log_changes(std::vector<CollectorStatus> collectors) {
   collectors.push_back(writer_.status());
   for (const auto& [name, state, detail, errors] : collectors) {
     State& logged = logged_states_.try_emplace(name, State::kAbsent).first->second;
-    if (std::exchange(logged, state) != state)
-      log_line(name + (state == State::kFailing ? " is failing: " : ": ") + detail);
+    if (std::exchange(logged, state) == state) continue;
+    log_line(join(std::array{name, detail}, state == State::kFailing ? " is failing: " : ": "));
   }
 }
 

@@ -56,8 +56,7 @@ http::Response Routes::route(const http::Request& request) {
   }
   if (path == "/api/v1/ps") {
     for (const auto& [name, value] : request.parameters) {
-      if (name != "format" || value != "json")
-        throw UsageError(path + " takes no parameter " + quote(name + "=" + value));
+      if (name != "format" || value != "json") throw UsageError("/api/v1/ps takes no parameter but format=json");
     }
     return {200, kJson, wire::snapshot_json(*backend_.snapshot())};
   }

@@ -28,7 +28,7 @@ struct CellOf {
   std::string operator()(auto number) const { return fmt::to_string(number); }
 
   std::string operator()(const std::string& text) const {
-    const std::string cell = (looks_like_formula(text) ? "'" : "") + without_controls(text);
+    std::string cell = (looks_like_formula(text) ? "'" : "") + without_controls(text);
     // Also at a semicolon or a tab, where some spreadsheets would begin a new cell.
     if (cell.find_first_of("\",;\t\r\n") == std::string::npos) return cell;
     return '"' + join(split(cell, '"'), "\"\"") + '"';

@@ -16,7 +16,7 @@ using testing::HasSubstr;
 
 class SettingsFile : public testing::Test {
  protected:
-  Settings read(std::string_view text, Flags flags = {}, Environment environment = {}) {
+  Settings read(std::string_view text, const Flags& flags = {}, Environment environment = {}) {
     environment["GAUGER_CONFIG"] = scratch.write("gauger.yaml", text);
     return load(flags, environment);
   }
