@@ -45,12 +45,8 @@ sigset_t block_stop_signals() {
 }
 
 std::vector<DeviceInfo> devices_last_seen(const std::filesystem::path& file, const std::string& node) {
-  try {
-    ledger::Ledger books(file, ledger::Ledger::Access::kRead);
-    return ledger::devices_last_seen(books, node);
-  } catch (const NotFound&) {
-    return {};
-  }
+  ledger::Ledger books(file, ledger::Ledger::Access::kWrite);
+  return ledger::devices_last_seen(books, node);
 }
 
 [[noreturn]] void shut_down(http::Server& server, agent::Ticker& ticker, agent::Agent& agent) {
