@@ -8,8 +8,6 @@
 
 namespace gauger::imports {
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 // Empty, or one of the words with which Slurm, databases and data frames say so.
 bool is_absent(std::string_view cell);
 

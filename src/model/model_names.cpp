@@ -11,10 +11,8 @@ namespace {
 
 constexpr std::array<std::string_view, 7> kMakers{"nvidia", "tesla", "quadro", "geforce", "ascend", "huawei", "amd"};
 
-bool is_digit(unsigned char c) { return c >= '0' && c <= '9'; }
-
 // A letter or a digit, in any script.
-bool is_in_word(unsigned char c) { return (c >= 'a' && c <= 'z') || is_digit(c) || c >= 0x80; }
+bool is_in_word(char c) { return (c >= 'a' && c <= 'z') || is_digit(c) || static_cast<unsigned char>(c) >= 0x80; }
 
 std::vector<std::string> words_of(std::string_view name) {
   std::vector<std::string> words(1);

@@ -1,7 +1,6 @@
 #include "owners/gres_order.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -99,8 +98,7 @@ std::vector<Slot> detected_slots(const GresLayout& layout, const Devices& device
 
 std::string mig_size_of(std::string_view type) {
   const auto mark = type.find("g.");
-  if (mark == std::string_view::npos || mark == 0 || std::isdigit(static_cast<unsigned char>(type[mark - 1])) == 0)
-    return {};
+  if (mark == std::string_view::npos || mark == 0 || !is_digit(type[mark - 1])) return {};
   return std::string(type.substr(mark - 1, 3));
 }
 

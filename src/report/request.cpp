@@ -60,9 +60,7 @@ std::vector<Field> groups_of(const Parameters& parameters) {
 void check_spelling(Field field, const std::string& value) {
   if (field != Field::kDate && field != Field::kWeek && field != Field::kMonth) return;
   const std::string_view model = field == Field::kDate ? "2026-01-31" : field == Field::kWeek ? "2026-W05" : "2026-01";
-  const auto is_alike = [](unsigned char one, unsigned char other) {
-    return one == other || (std::isdigit(one) != 0 && std::isdigit(other) != 0);
-  };
+  const auto is_alike = [](char one, char other) { return one == other || (is_digit(one) && is_digit(other)); };
   if (std::ranges::equal(value, model, is_alike)) return;
   throw UsageError(quote(value) + " is not a " + std::string(to_string(field)) + "; write it like " +
                    std::string(model));
