@@ -31,7 +31,9 @@ include(cmake/Layers.cmake)
 include(cmake/Libraries.cmake)
 
 foreach(layer IN LISTS GAUGER_LAYERS)
-  add_subdirectory(src/${layer})
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+    add_subdirectory(src/${layer})
+  endif()
 endforeach()
 add_subdirectory(sim)
 

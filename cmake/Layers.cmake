@@ -1,6 +1,7 @@
 # The folders of src/, from the bottom up. Each may use only those before it.
-set(GAUGER_CORE_LAYERS base model host devices engine)
-set(GAUGER_LAYERS ${GAUGER_CORE_LAYERS} settings wire http client ledger imports owners views report api agent cli)
+set(GAUGER_CORE_LAYERS base model host devices engine health capi)
+set(GAUGER_LAYERS ${GAUGER_CORE_LAYERS} settings wire http client ledger imports owners views compat report
+                  api agent modes top cli)
 
 # gauger_layer(NAME [USES layer...] [LIBRARIES target...]) makes the library gauger_NAME from the current folder.
 # Its headers are reached through a folder of links, so a layer that is not named under USES cannot be included.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 
@@ -7,10 +8,15 @@
 
 namespace gauger::devices {
 
-// What to hand to dlopen. An empty name leaves that vendor out.
+// What to hand to dlopen, and where else to read. An empty name leaves that source out.
 struct Libraries {
   std::string nvml = "libnvidia-ml.so.1";
   std::string dcmi = "libdcmi.so";
+  // AMD's devices are read from files, with no library.
+  std::filesystem::path sys_root;
+  std::filesystem::path proc_root;
+  // /dev/kmsg, or a file in its format.
+  std::filesystem::path kernel_log;
 };
 
 // Reads every vendor's devices on threads of its own, so a driver call that hangs never blocks the caller.

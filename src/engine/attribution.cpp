@@ -78,12 +78,20 @@ class Attributor {
   Device read(const DeviceSample& sample) {
     const Device* earlier = earlier_device(sample.info);
     Device device{.info = sample.info, .first_seen = earlier != nullptr ? earlier->first_seen : seen_.uptime};
+    device.facts = sample.facts;
     if (sample.read_at) device.sample_age = std::max(seen_.uptime - *sample.read_at, Duration::zero());
     if (seen_.is_fresh(sample)) {
       device.readings = sample.readings;
+      device.telemetry = sample.telemetry;
+      device.symptoms = sample.symptoms;
+      device.unmeasured_because = sample.unmeasured_because;
+      device.warming_up = sample.warming_up;
     } else {
       device.silent = seen_.uptime - sample.read_at.value_or(device.first_seen) > seen_.tolerance;
-      if (sample.readings.health == Health::kFailure) device.readings.health = Health::kFailure;
+      if (sample.readings.health == Health::kFailure) {
+        device.readings.health = Health::kFailure;
+        device.symptoms = sample.symptoms;
+      }
     }
     if (is_listed(sample)) {
       list_processes(device, *sample.processes);
@@ -159,6 +167,7 @@ class Attributor {
     Process process{.pid = reading.pid, .role = Role::kUnattributed, .run_key = run.key};
     process.memory_bytes = reading.memory_bytes;
     process.utilization_ratio = reading.utilization_ratio;
+    process.memory_busy_ratio = reading.memory_busy_ratio;
     if (const ProcessIdentity* identity = identity_of(reading.pid)) {
       process.role = identity->helper ? Role::kHelper : Role::kTenant;
       process.name = valid_utf8(identity->name);
@@ -228,6 +237,7 @@ Snapshot attribute(const Observation& seen, const Snapshot* previous) {
   Snapshot snapshot{.time = seen.time, .uptime = seen.uptime, .node = seen.node, .simulated = seen.sample.simulated};
   snapshot.collectors = seen.sample.collectors;
   if (!seen.schedule.status.name.empty()) snapshot.collectors.push_back(seen.schedule.status);
+  snapshot.xids = seen.sample.xids;
   snapshot.ended = ended_holdings(seen);
 
   Attributor attributor(seen, previous);

@@ -79,6 +79,7 @@ std::shared_ptr<const Snapshot> Engine::snapshot() {
 
   auto snapshot = std::make_shared<Snapshot>(attribute(seen, previous_.get()));
   snapshot->blindness = processes_->blindness();
+  if (options_.examine) options_.examine(*snapshot);
   previous_ = std::move(snapshot);
   return previous_;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "devices/monitor.h"
 #include "engine/source.h"
 #include "model/allocation.h"
@@ -12,6 +14,8 @@ struct Options {
   std::string cluster;
   std::string node;
   Duration interval = std::chrono::seconds{1};
+  // Judges each snapshot's health before anybody else sees it.
+  std::function<void(Snapshot&)> examine;
 };
 
 // Each call of `snapshot` is one tick: it reads the drivers, the processes and the scheduler, and joins them.

@@ -24,7 +24,7 @@ struct DeviceInfo {
   std::string parent_uuid;
   // For display: the number that the vendor's own tool shows. A slice has its parent's.
   int index = 0;
-  // `nvidia` or `ascend`.
+  // `nvidia`, `ascend` or `amd`.
   std::string vendor;
   // A slice has its parent's.
   std::string model;

@@ -6,6 +6,8 @@
 
 #include "model/amounts.h"
 #include "model/device.h"
+#include "model/event.h"
+#include "model/process_summary.h"
 #include "model/run.h"
 
 namespace gauger {
@@ -63,25 +65,6 @@ struct Settlement {
   Share share = 0;
   std::string source;
   Interval held;
-};
-
-struct Event {
-  Instant time;
-  // `clock_step`, `device_added`, `device_removed`, `device_down` or `device_up`.
-  std::string kind;
-  std::string device_uuid;
-  std::string message;
-};
-
-struct ProcessSummary {
-  int pid = 0;
-  std::string name;
-  std::string run_key;
-  std::string device_uuid;
-  // When it was on the device.
-  Interval seen;
-  std::optional<std::int64_t> peak_memory_bytes;
-  std::optional<DeviceTime> used;
 };
 
 // The newest events, and summaries of ended processes, that are kept in memory and in a ledger.

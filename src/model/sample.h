@@ -4,6 +4,9 @@
 
 #include "base/time.h"
 #include "model/device.h"
+#include "model/facts.h"
+#include "model/symptoms.h"
+#include "model/telemetry.h"
 
 namespace gauger {
 
@@ -13,6 +16,7 @@ struct ProcessReading {
   std::optional<std::uint64_t> memory_bytes;
   // The driver's own figure. 0 if the driver reports such figures and had none for this process.
   std::optional<double> utilization_ratio;
+  std::optional<double> memory_busy_ratio;
 };
 
 struct DeviceSample {
@@ -22,13 +26,21 @@ struct DeviceSample {
   Readings readings;
   // Each PID once; nothing if the driver would not say. The processes of a slice are not on its parent's list.
   std::optional<std::vector<ProcessReading>> processes;
+  Telemetry telemetry;
+  // Of a physical device.
+  Facts facts;
+  Symptoms symptoms;
+  // Why it has no utilisation, where that is known.
+  std::string unmeasured_because;
+  // Some readings are still to come for the first time: slow ones, and rates that need a second look.
+  bool warming_up = false;
 };
 
 // How one source of facts is doing: a driver or a scheduler.
 struct CollectorStatus {
   enum class State { kAbsent, kWorking, kFailing };
 
-  // `nvml`, `dcmi` or `slurm`.
+  // `nvml`, `dcmi`, `amdgpu`, `kernel_log`, `slurm` or `ledger`.
   std::string name;
   State state = State::kAbsent;
   // Working: its version. Otherwise the cause and the cure.
@@ -45,6 +57,8 @@ struct Sample {
   std::vector<CollectorStatus> collectors;
   // A stand-in driver gave some of it.
   bool simulated = false;
+  // Since the last sample, in order. One that both the driver and the kernel's log report is here once.
+  std::vector<XidReport> xids;
 };
 
 }  // namespace gauger

@@ -3,6 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "model/event.h"
+#include "model/incident.h"
 #include "model/run.h"
 #include "model/sample.h"
 
@@ -27,6 +29,7 @@ struct Process {
   std::optional<double> utilization_ratio;
   // That part was judged from memory, as the driver gave no figures.
   bool estimated = false;
+  std::optional<double> memory_busy_ratio;
 };
 
 // A run that holds a share of a device, uses it, or both.
@@ -59,7 +62,25 @@ struct Device {
   Readings readings;
   std::vector<Tenant> tenants;
   std::vector<Process> processes;
+  Telemetry telemetry;
+  Facts facts;
+  Symptoms symptoms;
+  std::string unmeasured_because;
+  bool warming_up = false;
+
+  // These three are a physical device's. Its slices have its `readings.health`.
+  // Those that are open, the worst first.
+  std::vector<Incident> incidents;
+  // The limits that it is beyond now, each as the event that told of it.
+  std::vector<Event> breaches;
+  // Since the engine started, the most recent last. Nothing if XIDs cannot be heard of.
+  std::optional<std::vector<XidTally>> xid_tallies;
 };
+
+// Its health or its worst incident, so a device that has stopped answering has failed.
+inline Health verdict_of(const Device& device) {
+  return std::max(device.readings.health, device.incidents.empty() ? Health::kUnknown : device.incidents[0].severity);
+}
 
 // Each physical device with its slices, which follow it.
 template <class AnyDevice>
@@ -83,6 +104,20 @@ struct EndedHolding {
   Interval held;
 };
 
+// The process that took a snapshot.
+struct EngineStatus {
+  std::string version;
+  int pid = 0;
+  Instant started;
+  Duration interval{};
+  std::optional<std::uint64_t> memory_bytes;
+  std::optional<double> cpu_seconds;
+  // Of one core, over the last few seconds.
+  std::optional<double> cpu_ratio;
+  // The newest event so far. A listener that begins after it hears all that is later than this snapshot.
+  EventId last_event = 0;
+};
+
 // Devices, processes, owners and holdings at one moment.
 struct Snapshot {
   Instant time;
@@ -95,6 +130,10 @@ struct Snapshot {
   std::vector<CollectorStatus> collectors;
   // Why some processes cannot be seen, and the cure.
   std::string blindness;
+  EngineStatus engine;
+  // Since the snapshot before: the XIDs that came, and what health and the policies made of the readings.
+  std::vector<XidReport> xids;
+  std::vector<Event> events;
 };
 
 // Null if it is not there.

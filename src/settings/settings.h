@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/policy.h"
 #include "model/prices.h"
 #include "settings/zone.h"
 
@@ -33,6 +34,17 @@ struct Settings {
   int shards_per_gpu = 0;
   std::filesystem::path proc_root = "/proc";
   std::filesystem::path sys_root = "/sys";
+  // Nothing if it was not set, and empty if it is off.
+  std::optional<std::filesystem::path> kernel_log;
+
+  HealthRules health;
+  PolicyLimits limits;
+
+  // A counters file, or `default`: the agent's /metrics then has dcgm-exporter's series too.
+  std::string dcgm_counters;
+  std::string dcgm_host_label = "Hostname";
+  // The /dcgm/ routes need no token on any address.
+  bool dcgm_open_routes = false;
 
   Zone timezone{""};
   PriceList prices;

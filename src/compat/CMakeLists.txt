@@ -1,0 +1,1 @@
+gauger_layer(compat USES engine http views)
