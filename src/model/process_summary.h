@@ -86,6 +86,8 @@ struct ProcessSummary {
   bool running = false;
   Owner owner;
   std::optional<int> device_index;
+  // When the process itself began, which tells it from others that had its PID.
+  std::optional<Seconds> born;
 };
 
 }  // namespace gauger
