@@ -15,7 +15,8 @@ class Examiner {
   // Gives each device its health, incidents, breaches and XID tallies, and the snapshot its events.
   void examine(Snapshot& snapshot);
 
-  // Opens again the XID incidents that an earlier engine left open. `events` are oldest first, and of this boot.
+  // Takes up the incidents that an earlier engine left open, before the first `examine`. `events` are oldest first,
+  // and of this boot.
   void recall(std::span<const Event> events);
 
  private:
