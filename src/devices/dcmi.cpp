@@ -23,8 +23,8 @@ std::string explain(int code) {
 
 class DcmiDriver final : public Driver {
  public:
-  explicit DcmiDriver(const Library& library)
-      : context_(std::make_shared<Context>(library)), simulated_(library.is_stand_in()) {}
+  DcmiDriver(const Library& library, const std::filesystem::path& sys_root)
+      : context_(std::make_shared<Context>(library, sys_root)), simulated_(library.is_stand_in()) {}
 
   bool simulated() const override { return simulated_; }
   std::uint64_t errors() const override { return context_->errors; }
@@ -39,7 +39,10 @@ class DcmiDriver final : public Driver {
       return {State::kFailing, explain(code), {chips_.begin(), chips_.end()}};
     }
     if (chips_.empty()) return {State::kAbsent, "the Ascend driver lists no devices"};
-    return {State::kWorking, version_, {chips_.begin(), chips_.end()}};
+    const std::string& version = context_->driver_version;
+    return {State::kWorking,
+            "driver " + (version.empty() ? "of unknown version" : version),
+            {chips_.begin(), chips_.end()}};
   }
 
  private:
@@ -51,7 +54,7 @@ class DcmiDriver final : public Driver {
     if (v1_code != kSuccess && !v2_) return v1_code == kNotSupported ? v2_code : v1_code;
     char text[256]{};
     const int code = v2_ ? api.v2_version(text, sizeof text - 1) : api.driver_version(text, sizeof text - 1);
-    version_ = "driver " + (code == kSuccess ? text_in(text) : "of unknown version");
+    context_->driver_version = code == kSuccess ? text_in(text) : "";
     return kSuccess;
   }
 
@@ -65,6 +68,7 @@ class DcmiDriver final : public Driver {
     std::vector<std::shared_ptr<Chip>> chips;
     for (const int card : std::span(cards.data(), std::clamp(count, 0, kMostCards))) add_card(card, chips);
     chips_ = std::move(chips);
+    context_->chip_count = chips_.size();
     return kSuccess;
   }
 
@@ -88,12 +92,13 @@ class DcmiDriver final : public Driver {
   bool simulated_;
   bool started_ = false;
   bool v2_ = false;
-  std::string version_;
   std::vector<std::shared_ptr<Chip>> chips_;
 };
 
 }  // namespace
 
-std::unique_ptr<Driver> open(const Library& library) { return std::make_unique<DcmiDriver>(library); }
+std::unique_ptr<Driver> open(const Library& library, const std::filesystem::path& sys_root) {
+  return std::make_unique<DcmiDriver>(library, sys_root);
+}
 
 }  // namespace gauger::devices::dcmi

@@ -24,10 +24,14 @@ constexpr bool is_unsupported(int code) {
 }
 
 enum Die : int { kNDie = 0, kVDie = 1, kDDie = 2 };
+enum Frequency : int { kAiCoreNow = 7, kAiCoreRated = 9 };
+enum MemoryKind : int { kDdr = 0, kHbm = 2 };
 enum VnpuQuery : unsigned { kDescribeVnpu = 0, kListVnpus = 1, kVnpuActivity = 5 };
 
 inline constexpr int kVnpuCommand = 52;
 inline constexpr int kAiCoreUtilization = 2;
+inline constexpr int kDdrBandwidth = 5;
+inline constexpr int kMostErrorCodes = 128;
 inline constexpr unsigned kHealthAbsent = 0xFFFFFFFF;
 inline constexpr int kMostCards = 64;
 inline constexpr int kMostChipsOnCard = 4;
@@ -56,16 +60,31 @@ struct PcieInfo {
 
 struct DdrInfo {
   std::uint64_t size_mib, available_mib;
-  unsigned char rest[96];
+  unsigned frequency_mhz;
+  unsigned char rest[92];
   Spare spare;
 };
 
 struct HbmInfo {
   std::uint64_t size_mib;
-  unsigned frequency;
+  unsigned frequency_mhz;
   std::uint64_t used_mib;
+  int celsius;
+  unsigned bandwidth_percent;
   Spare spare;
 };
+static_assert(offsetof(HbmInfo, spare) == 32);
+
+struct EccInfo {
+  struct Counts {
+    unsigned single_bit, double_bit;
+  };
+
+  int enabled;
+  Counts current, lifetime, isolated_pages, pages_to_isolate;
+  Spare spare;
+};
+static_assert(offsetof(EccInfo, spare) == 36);
 
 struct ProcessMemory {
   int pid;
@@ -153,6 +172,10 @@ struct Api {
                                            "dcmiv2_get_device_utilization_rate"};
   ChipFunction<int*> temperature{library, "dcmi_get_device_temperature", "dcmiv2_get_device_temperature"};
   ChipFunction<int*> power{library, "dcmi_get_device_power_info", "dcmiv2_get_device_power_info"};
+  ChipFunction<int, unsigned*> frequency{library, "dcmi_get_device_frequency", "dcmiv2_get_device_frequency"};
+  ChipFunction<int, EccInfo*> ecc{library, "dcmi_get_device_ecc_info", "dcmiv2_get_device_ecc_info"};
+  ChipFunction<int*, unsigned*, unsigned> error_codes{library, "dcmi_get_device_errorcode_v2",
+                                                      "dcmiv2_get_device_error_code_list"};
   ChipFunction<ProcessMemory*, int*> processes{library, "dcmi_get_device_resource_info",
                                                "dcmiv2_get_device_proc_mem_info"};
   ChipFunction<int, unsigned, void*, unsigned*> info{library, "dcmi_get_device_info", "dcmiv2_get_device_info"};

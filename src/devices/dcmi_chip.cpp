@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <span>
 
+#include "devices/dcmi_telemetry.h"
 #include "devices/dcmi_vnpu.h"
 
 namespace gauger::devices::dcmi {
@@ -32,6 +33,8 @@ std::string model_of(const std::string& name) {
   if (name == "Ascend910") return "Ascend 910C";
   return "Ascend " + name.substr(name.starts_with(kBrand) ? kBrand.size() : 0);
 }
+
+std::string key_of(const Address& at) { return std::to_string(at.card) + "/" + std::to_string(at.chip); }
 
 Health health_of(unsigned level) {
   constexpr std::array kLevels{Health::kHealthy, Health::kWarning, Health::kFailure, Health::kFailure};
@@ -77,26 +80,28 @@ void Chip::describe() {
   if (const auto pcie = line_.get("PCIe", api.pcie)) info_.pci_bus_id = bus_id_of(*pcie);
 }
 
-void Chip::read_memory(Readings& readings) {
-  const Address& at = address();
-  HbmInfo hbm{};
-  const int code = line_.ask("HBM", [&] { return line_.api().hbm(at, &hbm); });
-  if (code == kSuccess && hbm.size_mib > 0) {
-    readings.memory_total_bytes = hbm.size_mib * kMebibyte;
-    if (hbm.used_mib <= hbm.size_mib) readings.memory_used_bytes = hbm.used_mib * kMebibyte;
-    return;
+void Chip::locate() {
+  Context& context = line_.context();
+  pci_ = PciDevice(context.sys_root, info_.pci_bus_id);
+  PciPlace place = pci_.place();
+  place.board = address().card;
+  context.places.put(key_of(address()), info_.uuid, std::move(place));
+}
+
+Facts Chip::read_facts(Duration now) {
+  if (!rated_clock_mhz_ && now >= next_rating_) {
+    rated_clock_mhz_ = read_clock(line_, kAiCoreRated);
+    next_rating_ = now + kRetryPause;
   }
-  // A 910A has DDR too, which is not the memory that jobs use.
-  if (at.v2 || name_.starts_with("910")) return;
-  DdrInfo ddr{};
-  const int ddr_code = line_.ask("DDR", [&] { return line_.api().ddr(at.card, at.chip, &ddr); });
-  if (ddr_code != kSuccess || ddr.size_mib == 0) return;
-  readings.memory_total_bytes = ddr.size_mib * kMebibyte;
-  if (ddr.available_mib <= ddr.size_mib) readings.memory_used_bytes = (ddr.size_mib - ddr.available_mib) * kMebibyte;
+  Facts facts{
+      .driver_version = line_.context().driver_version, .brand = "Ascend", .max_sm_clock_mhz = rated_clock_mhz_};
+  pci_.add_facts(facts);
+  facts.links = line_.context().places.links_of(key_of(address()));
+  return facts;
 }
 
 // A 310P and an A3 know only the card's power, so each chip gets an equal part of it.
-std::optional<double> Chip::read_power() {
+void Chip::read_power(DeviceSample& chip) {
   const Api& api = line_.api();
   const Address& at = address();
   const bool is_310p = name_.starts_with("310P") || name_.starts_with("I2");
@@ -106,8 +111,9 @@ std::optional<double> Chip::read_power() {
   if (is_unsupported(code)) {
     code = line_.ask("power", [&] { return api.power({at.card, per_card ? 0 : at.chip, at.v2}, &deciwatts); });
   }
-  if (code != kSuccess || deciwatts < 0) return std::nullopt;
-  return deciwatts / 10.0 / (per_card ? chips_on_card_ : 1);
+  chip.symptoms.power_unreadable = code != kSuccess && !is_unsupported(code);
+  if (code == kSuccess && deciwatts >= 0)
+    chip.readings.power_watts = deciwatts / 10.0 / (per_card ? chips_on_card_ : 1);
 }
 
 std::optional<std::vector<ProcessReading>> Chip::read_processes() {
@@ -149,6 +155,7 @@ std::vector<DeviceSample> Chip::read(const Moment& now, const Introduce& introdu
   if (!identified_ || now.uptime >= next_identification_) identify(now.uptime);
   if (identified_ && now.uptime >= next_description_) {
     describe();
+    locate();
     next_description_ = !name_.empty() && info_.minor ? Duration::max() : now.uptime + kRetryPause;
     introduce(info_);
   }
@@ -159,22 +166,33 @@ std::vector<DeviceSample> Chip::read(const Moment& now, const Introduce& introdu
     // The chip that comes back at this address may be another.
     identified_ = false;
     listed_ = true;
-    return without_readings(info_, vnpus_, Health::kFailure);
+    auto samples = without_readings(info_, vnpus_, Health::kFailure);
+    samples.front().facts = facts_;
+    samples.front().symptoms.lost = true;
+    return samples;
   }
   // A passing error must neither drop a known chip nor leave one in the books that never was.
   if (!identified_) return listed_ ? without_readings(info_, vnpus_, Health::kUnknown) : std::vector<DeviceSample>{};
-  listed_ = true;
 
-  DeviceSample chip{.info = info_, .processes = read_processes()};
+  facts_ = read_facts(now.uptime);
+  DeviceSample chip{.info = info_, .processes = read_processes(), .facts = facts_};
+  // The chips after this one have not said where they are yet.
+  chip.warming_up = !listed_ && line_.context().places.size() < line_.context().chip_count;
+  listed_ = true;
   Readings& readings = chip.readings;
-  read_memory(readings);
+  // A 910A has DDR too, which is not the memory that jobs use.
+  read_memory(line_, !address().v2 && !name_.starts_with("910"), chip);
   unsigned percent = 0;
   if (line_.ask("utilization", [&] { return api.utilization(address(), kAiCoreUtilization, &percent); }) == kSuccess) {
     readings.utilization_ratio = ratio_of_percent(percent);
   }
-  readings.power_watts = read_power();
+  read_power(chip);
   readings.temperature_celsius = line_.get("temperature", api.temperature);
+  chip.telemetry.sm_clock_mhz = read_clock(line_, kAiCoreNow);
+  pci_.add_link(now.uptime, chip.telemetry);
   if (health_code == kSuccess) readings.health = health_of(level);
+  if (readings.health != Health::kUnknown) chip.symptoms.alarm_level = level;
+  chip.symptoms.error_codes = read_error_codes(line_);
 
   auto samples = read_slices();
   for (auto& vnpu : samples) vnpu.readings.health = readings.health;

@@ -17,8 +17,9 @@ class Chip final : public Probe {
  private:
   void identify(Duration now);
   void describe();
-  void read_memory(Readings& readings);
-  std::optional<double> read_power();
+  void locate();
+  Facts read_facts(Duration now);
+  void read_power(DeviceSample& chip);
   std::optional<std::vector<ProcessReading>> read_processes();
   std::vector<DeviceSample> read_slices();
 
@@ -32,6 +33,10 @@ class Chip final : public Probe {
   // As the driver spells it: `310P3`, `910B4`, `Ascend910`.
   std::string name_;
   DeviceInfo info_;
+  Facts facts_;
+  PciDevice pci_;
+  Figure rated_clock_mhz_;
+  Duration next_rating_ = Duration::min();
   std::vector<DeviceInfo> vnpus_;
 };
 

@@ -5,15 +5,20 @@
 
 #include "devices/dcmi_api.h"
 #include "devices/driver.h"
+#include "devices/pci.h"
 
 namespace gauger::devices::dcmi {
 
 // What the driver and its probes share, for as long as any of them lives.
 struct Context {
-  explicit Context(const Library& library) : api{library} {}
+  Context(const Library& library, std::filesystem::path root) : api{library}, sys_root(std::move(root)) {}
 
   const Api api;
+  const std::filesystem::path sys_root;
   ErrorCount errors{0};
+  std::string driver_version;
+  std::size_t chip_count = 0;
+  PciMap places;
 };
 
 // The calls to one chip. It counts their failures, and rests those that the chip does not support, because the library
@@ -24,6 +29,7 @@ class Line {
 
   Line(std::shared_ptr<Context> context, Address address) : context_(std::move(context)), address_(address) {}
 
+  Context& context() const { return *context_; }
   const Api& api() const { return context_->api; }
   const Address& address() const { return address_; }
   void set_time(Duration uptime) { now_ = uptime; }

@@ -12,14 +12,16 @@ int query(const Line& line, VnpuQuery what, Answer& answer) {
   return line.api().info(line.address(), kVnpuCommand, what, &answer, &size);
 }
 
-void add_activity(Line& line, unsigned id, Readings& readings) {
+void add_activity(Line& line, unsigned id, DeviceSample& vnpu) {
   VnpuInfo activity{.id = id};
   if (line.ask("vNPU activity", [&] { return query(line, kVnpuActivity, activity); }) != kSuccess) return;
   const ComputingResource& use = activity.computing;
+  Readings& readings = vnpu.readings;
   readings.utilization_ratio = ratio_of_percent(use.utilization_percent);
   if (use.memory_total_kib > 0 && use.memory_free_kib <= use.memory_total_kib) {
     readings.memory_total_bytes = use.memory_total_kib * kKibibyte;
     readings.memory_used_bytes = (use.memory_total_kib - use.memory_free_kib) * kKibibyte;
+    vnpu.telemetry.memory_free_bytes = use.memory_free_kib * kKibibyte;
   }
 }
 
@@ -44,7 +46,7 @@ std::optional<std::vector<DeviceSample>> read_vnpus(Line& line, const DeviceInfo
     sample.info.profile = profile;
     sample.info.instance = id;
     sample.readings.memory_total_bytes = vnpu.computing.memory_mib * kMebibyte;
-    add_activity(line, id, sample.readings);
+    add_activity(line, id, sample);
     samples.push_back(std::move(sample));
   }
   return samples;

@@ -1,5 +1,6 @@
 #include "devices/vendors.h"
 
+#include "devices/amd.h"
 #include "devices/dcmi.h"
 #include "devices/library.h"
 #include "devices/nvml.h"
@@ -7,8 +8,8 @@
 namespace gauger::devices {
 namespace {
 
-auto from_library(std::vector<std::string> names, std::unique_ptr<Driver> (*open)(const Library&)) {
-  return [names = std::move(names), open](Survey& failure) -> std::unique_ptr<Driver> {
+auto from_library(std::vector<std::string> names, std::function<std::unique_ptr<Driver>(const Library&)> open) {
+  return [names = std::move(names), open = std::move(open)](Survey& failure) -> std::unique_ptr<Driver> {
     const Library library(names);
     if (library) return open(library);
     if (library.defect().empty()) {
@@ -33,7 +34,12 @@ std::vector<Vendor> vendors_in(const Libraries& libraries) {
   std::vector<Vendor> vendors;
   if (!libraries.nvml.empty()) vendors.push_back({"nvml", true, from_library({libraries.nvml}, nvml::open)});
   if (!libraries.dcmi.empty()) {
-    vendors.push_back({"dcmi", false, from_library(dcmi_places(libraries.dcmi), dcmi::open)});
+    const auto open = [root = libraries.sys_root](const Library& library) { return dcmi::open(library, root); };
+    vendors.push_back({"dcmi", false, from_library(dcmi_places(libraries.dcmi), open)});
+  }
+  if (!libraries.sys_root.empty()) {
+    vendors.push_back(
+        {"amdgpu", true, [libraries](Survey&) { return amd::open(libraries.sys_root, libraries.proc_root); }});
   }
   return vendors;
 }
