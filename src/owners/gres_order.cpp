@@ -1,6 +1,7 @@
 #include "owners/gres_order.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -9,6 +10,14 @@ namespace gauger::owners {
 namespace {
 
 using Devices = std::vector<DeviceInfo>;
+
+struct DeviceFile {
+  std::string_view vendor;
+  std::string_view prefix;
+};
+
+constexpr auto kDeviceFiles =
+    std::to_array<DeviceFile>({{"nvidia", "nvidia"}, {"ascend", "davinci"}, {"amd", "renderD"}});
 
 template <class Predicate>
 const DeviceInfo* only(const Devices& devices, Predicate matches) {
@@ -53,13 +62,15 @@ bool has_type(const DeviceInfo& device, const std::string& type) {
 }
 
 // NVML offers a partitioned GPU's instances in place of the GPU.
-std::vector<Slot> all_detected(const Devices& devices, bool with_mig) {
+std::vector<Slot> all_detected(const Devices& devices, const std::string& autodetect) {
+  const bool with_mig = autodetect == "nvml";
+  const bool amd = autodetect == "rsmi";
   std::vector<Slot> slots;
   for (const DeviceInfo& device : devices) {
     const bool partitioned = std::ranges::count(devices, device.uuid, &DeviceInfo::parent_uuid) > 0;
-    if (device.vendor != "nvidia" || (with_mig ? partitioned : device.is_slice())) continue;
+    if (device.vendor != (amd ? "amd" : "nvidia") || (with_mig ? partitioned : device.is_slice())) continue;
     if (!device.minor) throw Error("the driver gives no minor number for " + device.uuid);
-    slots.push_back({&device, "/dev/nvidia" + std::to_string(*device.minor)});
+    slots.push_back({&device, (amd ? "/dev/dri/renderD" : "/dev/nvidia") + std::to_string(*device.minor)});
   }
   return slots;
 }
@@ -69,7 +80,7 @@ std::vector<Slot> all_detected(const Devices& devices, bool with_mig) {
 std::vector<Slot> detected_slots(const GresLayout& layout, const Devices& devices) {
   const bool nvml = layout.conf.autodetect == "nvml";
   const auto wanted = configured_count("gpu", layout);
-  std::vector<Slot> slots = all_detected(devices, nvml);
+  std::vector<Slot> slots = all_detected(devices, layout.conf.autodetect);
   if (std::ssize(slots) > wanted) {
     const std::vector<Slot> listed = listed_slots("gpu", layout, devices);
     std::erase_if(slots, [&](const Slot& slot) {
@@ -115,10 +126,11 @@ const DeviceInfo* device_behind(const std::vector<std::string>& files, const Gre
                device.instance == mig->second.gpu_instance;
       });
     }
-    const bool ascend = name.starts_with("davinci");
-    if (const auto minor = number_after(ascend ? "davinci" : "nvidia", name)) {
+    for (const DeviceFile& kind : kDeviceFiles) {
+      const auto minor = number_after(kind.prefix, name);
+      if (!minor) continue;
       whole = only(devices, [&](const DeviceInfo& device) {
-        return device.vendor == (ascend ? "ascend" : "nvidia") && !device.is_slice() && device.minor == minor;
+        return device.vendor == kind.vendor && !device.is_slice() && device.minor == minor;
       });
     }
   }

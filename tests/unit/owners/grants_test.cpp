@@ -55,6 +55,16 @@ struct GrantsTest : testing::Test {
   std::vector<DeviceInfo> devices{gpu("A", 0, 4), gpu("B", 1, 2), gpu("C", 2, 5), gpu("D", 3, 3)};
 };
 
+TEST_F(GrantsTest, AnAmdCardIsItsRenderNode) {
+  devices = {gpu("A", 0, 128),
+             {.uuid = "X", .index = 0, .vendor = "amd", .minor = 128},
+             {.uuid = "Y", .index = 1, .vendor = "amd", .minor = 136}};
+  configure("gpu:2", "Name=gpu File=/dev/dri/renderD[136,128]");
+  EXPECT_EQ(granted("gpu:2(IDX:0-1)"), "Y X");
+  configure("gpu:2", "AutoDetect=rsmi");
+  EXPECT_EQ(granted("gpu:1(IDX:1)"), "Y");
+}
+
 TEST_F(GrantsTest, AnIndexIsAPlaceInGresConf) {
   configure("gpu:a100:4", "Name=gpu Type=A100 File=/dev/nvidia[5,2-4]");
   EXPECT_EQ(granted("gpu:a100:4(IDX:0-3)"), "C B D A");
