@@ -5,13 +5,13 @@ set(headers ${PROJECT_BINARY_DIR}/layers/sim)
 file(MAKE_DIRECTORY ${headers})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/sim SYMBOLIC)
 target_include_directories(sim_scenario PUBLIC ${headers})
-target_link_libraries(sim_scenario PUBLIC gauger_base PRIVATE system::yaml-cpp)
+target_link_libraries(sim_scenario PUBLIC gauger_model PRIVATE system::yaml-cpp)
 
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.cpp)
 add_library(gauger_sim STATIC ${host_sources})
 target_link_libraries(gauger_sim PUBLIC gauger_devices sim_scenario)
 
-add_library(sim_stand_in OBJECT stand_in/stand_in.cpp)
+add_library(sim_stand_in OBJECT stand_in/stand_in.cpp stand_in/call_log.cpp)
 target_link_libraries(sim_stand_in PUBLIC sim_scenario)
 
 # The stand-ins cannot include src/devices, so a mistake there is not copied here.

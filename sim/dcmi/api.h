@@ -54,6 +54,15 @@ struct HbmInfo {
   std::uint32_t bandwidth_util_rate;
 };
 
+// The longer of its two known forms.
+struct EccInfo {
+  std::int32_t enable_flag;
+  std::uint32_t single_bit_error_cnt, double_bit_error_cnt;
+  std::uint32_t total_single_bit_error_cnt, total_double_bit_error_cnt;
+  std::uint32_t single_bit_isolated_pages_cnt, double_bit_isolated_pages_cnt;
+  std::uint32_t single_bit_next_isolated_pages_cnt, double_bit_next_isolated_pages_cnt;
+};
+
 struct ProcMemInfo {
   std::int32_t proc_id;
   std::uint64_t proc_mem_usage;
@@ -91,7 +100,7 @@ struct VdevQuery {
 };
 
 static_assert(sizeof(ChipInfoV2) == 132 && sizeof(PcieInfo) == 64 && sizeof(MemoryInfo) == 112 &&
-              sizeof(HbmInfo) == 32);
+              sizeof(HbmInfo) == 32 && sizeof(EccInfo) == 36);
 static_assert(sizeof(SocTotalResource) == 360 && sizeof(VdevQuery) == 264);
 
 int dcmi_init();
@@ -105,6 +114,9 @@ int dcmi_get_device_chip_info_v2(int card, int chip, ChipInfoV2* info);
 int dcmi_get_device_die_v2(int card, int chip, int kind, DieId* die);
 int dcmi_get_device_pcie_info_v2(int card, int chip, PcieInfo* info);
 int dcmi_get_device_health(int card, int chip, unsigned* level);
+int dcmi_get_device_errorcode_v2(int card, int chip, int* count, unsigned* codes, unsigned length);
+int dcmi_get_device_ecc_info(int card, int chip, int kind, EccInfo* info);
+int dcmi_get_device_frequency(int card, int chip, int kind, unsigned* megahertz);
 int dcmi_get_device_memory_info_v3(int card, int chip, MemoryInfo* info);
 int dcmi_get_device_hbm_info(int card, int chip, HbmInfo* info);
 int dcmi_get_device_utilization_rate(int card, int chip, int kind, unsigned* percent);
@@ -122,6 +134,9 @@ int dcmiv2_get_device_chip_info(int id, ChipInfoV2* info);
 int dcmiv2_get_device_die_id(int id, int kind, DieId* die);
 int dcmiv2_get_device_pcie_info(int id, PcieInfo* info);
 int dcmiv2_get_device_health(int id, unsigned* level);
+int dcmiv2_get_device_error_code_list(int id, int* count, unsigned* codes, unsigned length);
+int dcmiv2_get_device_ecc_info(int id, int kind, EccInfo* info);
+int dcmiv2_get_device_frequency(int id, int kind, unsigned* megahertz);
 int dcmiv2_get_device_hbm_info(int id, HbmInfo* info);
 int dcmiv2_get_device_utilization_rate(int id, int kind, unsigned* percent);
 int dcmiv2_get_device_temperature(int id, int* celsius);

@@ -10,6 +10,12 @@ namespace gauger::sim::dcmi {
 enum class Family { k310, k310P, k910A, k910B, kA3, k950 };
 
 Family family_of(const Device& chip);
+inline bool has_hbm(Family family) { return family != Family::k310 && family != Family::k310P; }
+inline bool has_ddr(Family family) { return !has_hbm(family) || family == Family::k910A; }
+
+// Of the chip's AI Cores and its own memory, which is the HBM if it has any.
+Telemetry telemetry_of(const Call& call);
+inline unsigned whole(Figure figure) { return static_cast<unsigned>(std::llround(figure.value_or(0))); }
 
 // A chip by its card and its place there or, without a card, by its logic id.
 struct Address {

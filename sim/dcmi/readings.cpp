@@ -9,8 +9,6 @@ using Kind = Fault::Kind;
 constexpr std::size_t kMostListed = 64;
 constexpr std::uint64_t kDdrOf910AMebibytes = 15'000;
 
-bool has_hbm(Family family) { return family != Family::k310 && family != Family::k310P; }
-
 std::uint64_t used_mebibytes(const Call& call) {
   return (call.scene.memory_used(*call.device, nullptr) + call.device->reserved_bytes) / kMebibyte;
 }
@@ -35,13 +33,21 @@ int give_hbm(const char* function, const Address& address, HbmInfo* info) {
     if (!has_hbm(family_of(*call.device))) return call.scene.scenario->drivers.zero_hbm ? kOk : kNotSupported;
     out.memory_size = call.device->memory_bytes / kMebibyte;
     out.memory_usage = call.suffers(Kind::kBadMemory) ? out.memory_size + 1 : used_mebibytes(call);
+    const Telemetry now = telemetry_of(call);
+    out.freq = whole(now.memory_clock_mhz);
+    out.temp = static_cast<int>(whole(now.memory_temperature_celsius));
+    out.bandwidth_util_rate = percent_of(now.memory_busy_ratio.value_or(0));
     return kOk;
   });
 }
 
 int give_utilization(const char* function, const Address& address, int kind, unsigned* percent) {
-  enum { kAiCore = 2, kVectorCore = 12 };
+  enum { kAiCore = 2, kDdrBandwidth = 5, kHbmBandwidth = 10, kVectorCore = 12 };
   return answer(function, address, percent, [&](const Call& call, unsigned& out) {
+    if (kind == (has_hbm(family_of(*call.device)) ? kHbmBandwidth : kDdrBandwidth)) {
+      out = percent_of(telemetry_of(call).memory_busy_ratio.value_or(0));
+      return kOk;
+    }
     if (kind != kAiCore && kind != kVectorCore) return kNotSupported;
     if (!call.suffers(Kind::kProfiling)) out = percent_of(call.scene.load(*call.device, nullptr));
     return kOk;
@@ -91,6 +97,7 @@ int dcmi_get_device_memory_info_v3(int card, int chip, MemoryInfo* info) {
       return family == Family::k910A ? kOk : kNotSupported;
     }
     out.memory_size = call.device->memory_bytes / kMebibyte;
+    out.freq = whole(telemetry_of(call).memory_clock_mhz);
     out.memory_available =
         call.suffers(Kind::kBadMemory) ? out.memory_size + 1 : out.memory_size - used_mebibytes(call);
     return kOk;

@@ -13,18 +13,18 @@ enum Return : int {
   kInsufficientSize = 7,
   kDriverNotLoaded = 9,
   kTimeout = 10,
+  kCorruptedInforom = 14,
   kGpuIsLost = 15,
   kResetRequired = 16,
   kLibRmVersionMismatch = 18,
   kArgumentVersionMismatch = 25,
+  kUnknown = 999,
 };
 
 inline constexpr unsigned kMemoryVersion2 = 0x02000028;
 inline constexpr unsigned kTemperatureVersion1 = 0x0100000C;
 inline constexpr unsigned long long kReasonGpuIdle = 0x1;
 inline constexpr unsigned long long kReasonSwThermalSlowdown = 0x20;
-inline constexpr unsigned kMetricGraphicsUtil = 1;
-inline constexpr unsigned kMetricSmUtil = 2;
 inline constexpr unsigned kMetricMax = 477;
 inline constexpr unsigned long long kEventXid = 0x8;
 
@@ -179,6 +179,7 @@ Return nvmlDeviceGetAttributes_v2(const Handle* handle, DeviceAttributes* attrib
 Return nvmlGpmQueryDeviceSupport(const Handle* handle, GpmSupport* support);
 Return nvmlGpmSampleAlloc(Counters** sample);
 Return nvmlGpmSampleFree(Counters* sample);
+Return nvmlGpmSampleGet(const Handle* handle, Counters* sample);
 Return nvmlGpmMigSampleGet(const Handle* handle, unsigned instance, Counters* sample);
 Return nvmlGpmMetricsGet(GpmMetricsGet* request);
 

@@ -1,10 +1,12 @@
 #include "sim/nvml/call.h"
 
+#include <cstdio>
+
 namespace gauger::sim::nvml {
 
 using Kind = Fault::Kind;
 
-const Handle* handle_of(const Device& device, const Slice* slice) {
+const Handle* handle_of(const Handle& name) {
   struct Handles {
     std::mutex mutex;
     std::set<Handle> all;
@@ -12,7 +14,19 @@ const Handle* handle_of(const Device& device, const Slice* slice) {
   // Never destroyed, as clients keep them until they exit.
   static auto* const handles = new Handles;
   const std::lock_guard lock(handles->mutex);
-  return &*handles->all.insert({device.uuid, slice ? slice->uuid : ""}).first;
+  return &*handles->all.insert(name).first;
+}
+
+PciInfo pci_info_at(unsigned char bus) {
+  PciInfo info{.bus = bus, .pciDeviceId = 0x10DE};
+  std::snprintf(info.busIdLegacy, sizeof info.busIdLegacy, "0000:%02X:00.0", bus);
+  std::snprintf(info.busId, sizeof info.busId, "00000000:%02X:00.0", bus);
+  return info;
+}
+
+Return give_text(const std::string& text, char* buffer, unsigned length) {
+  if (buffer == nullptr) return kInvalidArgument;
+  return copy_text(text, buffer, length) ? kSuccess : kInsufficientSize;
 }
 
 Return strike(const Call& call) {

@@ -17,7 +17,13 @@ struct Handle {
 };
 
 // The same address each time.
-const Handle* handle_of(const Device& device, const Slice* slice);
+const Handle* handle_of(const Handle& name);
+inline const Handle* handle_of(const Device& device, const Slice* slice) {
+  return handle_of({device.uuid, slice ? slice->uuid : ""});
+}
+
+PciInfo pci_info_at(unsigned char bus);
+Return give_text(const std::string& text, char* buffer, unsigned length);
 
 // The handles that a function takes.
 enum class Takes { kGpu, kSlice, kEither };

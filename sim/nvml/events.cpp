@@ -1,43 +1,15 @@
-#include <thread>
-
 #include "sim/nvml/call.h"
 
 namespace gauger::sim::nvml {
 
 struct EventSet {
-  // An event's time, and its place among the scenario's faults.
-  using Position = std::pair<Duration, std::size_t>;
-
-  std::mutex mutex;
-  // For each registered GPU: the last event handed out, or else when it was registered.
-  std::map<const Handle*, Position> cursors;
+  std::shared_ptr<XidQueue> queue;
 };
 
 namespace {
 
-constexpr std::chrono::milliseconds kPollPause{10};
-
-// Hands out the earliest XID that has happened since the cursors.
-bool take_event(EventSet& set, const Scene& scene, EventData& data) {
-  const std::lock_guard lock(set.mutex);
-  const auto& faults = scene.scenario->faults;
-  std::optional<EventSet::Position> earliest;
-  for (const auto& [gpu, cursor] : set.cursors) {
-    for (std::size_t place = 0; place < faults.size(); ++place) {
-      const Fault& fault = faults[place];
-      if (fault.kind != Fault::Kind::kXid) continue;
-      if (!scene.aims_at(fault, Vendor::kNvidia, scene.device(gpu->device_uuid), fault.call)) continue;
-      Occurrence next = fault.window.latest(cursor.first).value_or(fault.window.occurrence(0));
-      if (std::pair(next.from, place) <= cursor) next = fault.window.occurrence(next.number + 1);
-      const EventSet::Position position{next.from, place};
-      if (position <= cursor || next.from > scene.time || (earliest && *earliest <= position)) continue;
-      earliest = position;
-      data = {gpu, kEventXid, static_cast<unsigned long long>(fault.code), kNoInstance, kNoInstance};
-    }
-  }
-  if (earliest) set.cursors[data.device] = *earliest;
-  return earliest.has_value();
-}
+// A wait looks at the scenario this often by itself. Any other call also does, and wakes it.
+constexpr Duration kLongestNap{200};
 
 }  // namespace
 
@@ -46,9 +18,10 @@ Return nvmlDeviceGetSupportedEventTypes(const Handle* handle, unsigned long long
 }
 
 Return nvmlEventSetCreate(EventSet** set) {
-  if (const Return code = admit(Call{__func__, Vendor::kNvidia}); code != kSuccess) return code;
+  const Call call{__func__, Vendor::kNvidia};
+  if (const Return code = admit(call); code != kSuccess) return code;
   if (set == nullptr) return kInvalidArgument;
-  *set = new EventSet;
+  *set = new EventSet{call.session->stage->new_xid_queue()};
   return kSuccess;
 }
 
@@ -61,21 +34,26 @@ Return nvmlEventSetFree(EventSet* set) {
 Return nvmlDeviceRegisterEvents(const Handle* handle, unsigned long long types, EventSet* set) {
   return answer(__func__, handle, Takes::kGpu, set, [&](const Call& call) {
     if ((types & ~kEventXid) != 0) return kNotSupported;
-    const std::lock_guard lock(set->mutex);
-    if (types != 0) set->cursors.try_emplace(handle, call.scene.time, SIZE_MAX);
+    if (types != 0) set->queue->listen_to(*call.device);
     return kSuccess;
   });
 }
 
 Return nvmlEventSetWait_v2(EventSet* set, EventData* data, unsigned timeout_ms) {
   if (set == nullptr || data == nullptr) return kInvalidArgument;
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds{timeout_ms};
+  const auto deadline = std::chrono::steady_clock::now() + Duration{timeout_ms};
   for (;;) {
-    const Call call{__func__, Vendor::kNvidia};
-    if (const Return code = admit(call); code != kSuccess) return code;
-    if (take_event(*set, call.scene, *data)) return kSuccess;
-    if (std::chrono::steady_clock::now() >= deadline) return kTimeout;
-    std::this_thread::sleep_for(kPollPause);
+    if (const Return code = admit(Call{__func__, Vendor::kNvidia}); code != kSuccess) return code;
+    const auto left = std::chrono::ceil<Duration>(deadline - std::chrono::steady_clock::now());
+    if (const auto xid = set->queue->take(std::clamp(left, Duration::zero(), kLongestNap))) {
+      *data = {.device = handle_of({.device_uuid = xid->device_uuid}),
+               .eventType = kEventXid,
+               .eventData = static_cast<unsigned long long>(xid->code),
+               .gpuInstanceId = xid->instance ? *xid->instance : kNoInstance,
+               .computeInstanceId = xid->instance ? 0 : kNoInstance};
+      return kSuccess;
+    }
+    if (left <= kLongestNap) return kTimeout;
   }
 }
 

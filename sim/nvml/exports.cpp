@@ -1,4 +1,4 @@
-#include "sim/nvml/api.h"
+#include "sim/nvml/telemetry_api.h"
 #include "sim/stand_in/stand_in.h"
 
 namespace nvml = gauger::sim::nvml;
@@ -47,6 +47,7 @@ GAUGER_EXPORT(nvml, nvmlDeviceGetAttributes_v2);
 GAUGER_EXPORT(nvml, nvmlGpmQueryDeviceSupport);
 GAUGER_EXPORT(nvml, nvmlGpmSampleAlloc);
 GAUGER_EXPORT(nvml, nvmlGpmSampleFree);
+GAUGER_EXPORT(nvml, nvmlGpmSampleGet);
 GAUGER_EXPORT(nvml, nvmlGpmMigSampleGet);
 GAUGER_EXPORT(nvml, nvmlGpmMetricsGet);
 GAUGER_EXPORT(nvml, nvmlDeviceGetSupportedEventTypes);
@@ -54,3 +55,41 @@ GAUGER_EXPORT(nvml, nvmlEventSetCreate);
 GAUGER_EXPORT(nvml, nvmlEventSetFree);
 GAUGER_EXPORT(nvml, nvmlDeviceRegisterEvents);
 GAUGER_EXPORT(nvml, nvmlEventSetWait_v2);
+GAUGER_EXPORT(nvml, nvmlDeviceGetBrand);
+GAUGER_EXPORT(nvml, nvmlDeviceGetArchitecture);
+GAUGER_EXPORT(nvml, nvmlDeviceGetSerial);
+GAUGER_EXPORT(nvml, nvmlDeviceGetVbiosVersion);
+GAUGER_EXPORT(nvml, nvmlDeviceGetInforomImageVersion);
+GAUGER_EXPORT(nvml, nvmlDeviceValidateInforom);
+GAUGER_EXPORT(nvml, nvmlDeviceGetMaxClockInfo);
+GAUGER_EXPORT(nvml, nvmlDeviceGetPowerManagementDefaultLimit);
+GAUGER_EXPORT(nvml, nvmlDeviceGetMaxPcieLinkGeneration);
+GAUGER_EXPORT(nvml, nvmlDeviceGetMaxPcieLinkWidth);
+GAUGER_EXPORT(nvml, nvmlDeviceGetGridLicensableFeatures_v4);
+GAUGER_EXPORT(nvml, nvmlDeviceGetClockInfo);
+GAUGER_EXPORT(nvml, nvmlDeviceGetPerformanceState);
+GAUGER_EXPORT(nvml, nvmlDeviceGetFanSpeed);
+GAUGER_EXPORT(nvml, nvmlDeviceGetEnforcedPowerLimit);
+GAUGER_EXPORT(nvml, nvmlDeviceGetPowerManagementLimit);
+GAUGER_EXPORT(nvml, nvmlDeviceGetEncoderUtilization);
+GAUGER_EXPORT(nvml, nvmlDeviceGetDecoderUtilization);
+GAUGER_EXPORT(nvml, nvmlDeviceGetBAR1MemoryInfo);
+GAUGER_EXPORT(nvml, nvmlDeviceGetCurrPcieLinkGeneration);
+GAUGER_EXPORT(nvml, nvmlDeviceGetCurrPcieLinkWidth);
+GAUGER_EXPORT(nvml, nvmlDeviceGetPcieThroughput);
+GAUGER_EXPORT(nvml, nvmlDeviceGetPcieReplayCounter);
+GAUGER_EXPORT(nvml, nvmlDeviceGetTotalEccErrors);
+GAUGER_EXPORT(nvml, nvmlDeviceGetRetiredPages_v2);
+GAUGER_EXPORT(nvml, nvmlDeviceGetRetiredPagesPendingStatus);
+GAUGER_EXPORT(nvml, nvmlDeviceGetRemappedRows);
+GAUGER_EXPORT(nvml, nvmlDeviceGetUnrepairableMemoryFlag_v1);
+GAUGER_EXPORT(nvml, nvmlDeviceGetFieldValues);
+GAUGER_EXPORT(nvml, nvmlDeviceGetTopologyCommonAncestor);
+GAUGER_EXPORT(nvml, nvmlDeviceGetCpuAffinity);
+GAUGER_EXPORT(nvml, nvmlDeviceGetMemoryAffinity);
+GAUGER_EXPORT(nvml, nvmlDeviceGetNumaNodeId);
+GAUGER_EXPORT(nvml, nvmlDeviceGetNvLinkState);
+GAUGER_EXPORT(nvml, nvmlDeviceGetNvLinkRemoteDeviceType);
+GAUGER_EXPORT(nvml, nvmlDeviceGetNvLinkRemotePciInfo_v2);
+GAUGER_EXPORT(nvml, nvmlDeviceGetGpuFabricInfo);
+GAUGER_EXPORT(nvml, nvmlDeviceGetGpuFabricInfoV);

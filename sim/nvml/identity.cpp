@@ -1,14 +1,7 @@
-#include <cstdio>
-
 #include "sim/nvml/call.h"
 
 namespace gauger::sim::nvml {
 namespace {
-
-Return give_text(const std::string& text, char* buffer, unsigned length) {
-  if (buffer == nullptr) return kInvalidArgument;
-  return copy_text(text, buffer, length) ? kSuccess : kInsufficientSize;
-}
 
 // A GPU is first touched when its handle is asked for, so its faults strike here too.
 Return give_handle(const Call& call, const Handle** handle, Return if_unknown) {
@@ -100,12 +93,7 @@ Return nvmlDeviceGetMinorNumber(const Handle* handle, unsigned* minor) {
 }
 
 Return nvmlDeviceGetPciInfo_v3(const Handle* handle, PciInfo* pci) {
-  return give(__func__, handle, Takes::kGpu, pci, [](const Call& call) {
-    PciInfo info{.bus = static_cast<unsigned char>(call.device->bus), .pciDeviceId = 0x10DE};
-    std::snprintf(info.busIdLegacy, sizeof info.busIdLegacy, "0000:%02X:00.0", info.bus);
-    std::snprintf(info.busId, sizeof info.busId, "00000000:%02X:00.0", info.bus);
-    return info;
-  });
+  return give(__func__, handle, Takes::kGpu, pci, [](const Call& call) { return pci_info_at(call.device->bus); });
 }
 
 }  // namespace gauger::sim::nvml

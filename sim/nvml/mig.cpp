@@ -1,30 +1,9 @@
-#include <limits>
-
 #include "sim/nvml/call.h"
 
 namespace gauger::sim::nvml {
-
-// A GPM sample: which GPU instance it is of, and when it was taken.
-struct Counters {
-  const Handle* gpu = nullptr;
-  unsigned instance = 0;
-  Duration time{};
-};
-
 namespace {
 
-constexpr unsigned kGpmVersion = 1;
-constexpr Duration kShortestSpan{100};
 constexpr unsigned kMultiprocessorsPerUnit = 14;
-
-double load_of_instance(const Scene& scene, const Device& device, unsigned instance) {
-  double load = 0;
-  for (const Slice* slice : scene.slices(device)) {
-    if (std::cmp_not_equal(slice->instance, instance)) continue;
-    load += scene.load(device, slice) * slice->units / slice->instance_units;
-  }
-  return load;
-}
 
 }  // namespace
 
@@ -78,58 +57,6 @@ Return nvmlDeviceGetAttributes_v2(const Handle* handle, DeviceAttributes* attrib
                             .gpuInstanceSliceCount = static_cast<unsigned>(call.slice->instance_units),
                             .computeInstanceSliceCount = units,
                             .memorySizeMB = call.slice->memory_bytes / kMebibyte};
-  });
-}
-
-Return nvmlGpmQueryDeviceSupport(const Handle* handle, GpmSupport* support) {
-  return answer(__func__, handle, Takes::kGpu, support, [&](const Call& call) {
-    if (support->version != kGpmVersion) return kArgumentVersionMismatch;
-    support->isSupportedDevice = call.device->gpm ? 1 : 0;
-    return kSuccess;
-  });
-}
-
-Return nvmlGpmSampleAlloc(Counters** sample) {
-  if (sample == nullptr) return kInvalidArgument;
-  *sample = new Counters;
-  return kSuccess;
-}
-
-Return nvmlGpmSampleFree(Counters* sample) {
-  if (sample == nullptr) return kInvalidArgument;
-  delete sample;
-  return kSuccess;
-}
-
-Return nvmlGpmMigSampleGet(const Handle* handle, unsigned instance, Counters* sample) {
-  return answer(__func__, handle, Takes::kGpu, sample, [&](const Call& call) {
-    if (!call.device->gpm) return kNotSupported;
-    const auto slices = call.scene.slices(*call.device);
-    if (std::ranges::count(slices, static_cast<int>(instance), &Slice::instance) == 0) return kInvalidArgument;
-    *sample = {handle, instance, call.scene.time};
-    return kSuccess;
-  });
-}
-
-Return nvmlGpmMetricsGet(GpmMetricsGet* request) {
-  if (!request || !request->sample1 || !request->sample2 || request->numMetrics > kMetricMax) return kInvalidArgument;
-  if (request->version != kGpmVersion) return kArgumentVersionMismatch;
-  const Counters& older = *request->sample1;
-  const Counters& newer = *request->sample2;
-  if (older.gpu != newer.gpu || older.instance != newer.instance || newer.time - older.time <= kShortestSpan) {
-    return kInvalidArgument;
-  }
-  return answer(__func__, newer.gpu, Takes::kGpu, request, [&](const Call& call) {
-    const double load = mean_since(older.time, call.scene.at(newer.time), [&](const Scene& then) {
-      return load_of_instance(then, *call.device, newer.instance);
-    });
-    for (unsigned i = 0; i < request->numMetrics; ++i) {
-      GpmMetric& metric = request->metrics[i];
-      const bool known = metric.metricId == kMetricGraphicsUtil || metric.metricId == kMetricSmUtil;
-      metric.nvmlReturn = known ? kSuccess : kNotSupported;
-      metric.value = call.suffers(Fault::Kind::kGpmNan) ? std::numeric_limits<double>::quiet_NaN() : load * 100;
-    }
-    return kSuccess;
   });
 }
 

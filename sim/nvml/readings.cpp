@@ -1,15 +1,13 @@
-#include "sim/nvml/call.h"
+#include "sim/nvml/telemetry.h"
 
 namespace gauger::sim::nvml {
 namespace {
 
 using Kind = Fault::Kind;
 
-// A GPU that needs a reset still says who it is, and refuses what its sensors would tell.
 template <class Output, class Value>
 Return sense(const char* function, const Handle* handle, Output* output, Value value) {
-  return answer(function, handle, Takes::kGpu, output, [&](const Call& call) {
-    if (call.suffers(Kind::kResetRequired)) return kResetRequired;
+  return ask_sensors(function, handle, output, [&](const Call& call) {
     *output = static_cast<Output>(value(call));
     return kSuccess;
   });
@@ -27,11 +25,6 @@ Return measure_memory(const Call& call, MemoryV2& memory) {
 }
 
 long celsius_of(const Call& call) { return std::lround(call.scene.celsius(*call.device)); }
-
-unsigned long long reasons_of(const Call& call) {
-  if (call.suffers(Kind::kThrottled)) return kReasonSwThermalSlowdown;
-  return call.scene.load(*call.device, nullptr) == 0 ? kReasonGpuIdle : 0;
-}
 
 }  // namespace
 
@@ -51,12 +44,10 @@ Return nvmlDeviceGetMemoryInfo_v2(const Handle* handle, MemoryV2* memory) {
 }
 
 Return nvmlDeviceGetUtilizationRates(const Handle* handle, Utilization* utilization) {
-  return answer(__func__, handle, Takes::kGpu, utilization, [&](const Call& call) {
-    if (call.suffers(Kind::kResetRequired)) return kResetRequired;
+  return ask_sensors(__func__, handle, utilization, [&](const Call& call) {
     if (in_mig_mode(call)) return kNotSupported;
-    const double load = call.scene.load(*call.device, nullptr);
-    *utilization = {.gpu = percent_of(load), .memory = percent_of(load / 2)};
-    return kSuccess;
+    utilization->gpu = percent_of(call.scene.load(*call.device, nullptr));
+    return store(gauges_of(call).memory_busy_ratio, &utilization->memory, 100);
   });
 }
 
@@ -78,14 +69,6 @@ Return nvmlDeviceGetTemperatureV(const Handle* handle, Temperature* temperature)
   if (temperature == nullptr || temperature->sensorType != 0) return kInvalidArgument;
   if (temperature->version != kTemperatureVersion1) return kArgumentVersionMismatch;
   return sense(__func__, handle, &temperature->temperature, celsius_of);
-}
-
-Return nvmlDeviceGetCurrentClocksEventReasons(const Handle* handle, unsigned long long* reasons) {
-  return sense(__func__, handle, reasons, reasons_of);
-}
-
-Return nvmlDeviceGetCurrentClocksThrottleReasons(const Handle* handle, unsigned long long* reasons) {
-  return sense(__func__, handle, reasons, reasons_of);
 }
 
 }  // namespace gauger::sim::nvml

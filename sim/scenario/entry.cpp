@@ -89,6 +89,21 @@ std::vector<Entry> Entry::items(std::size_t most) const {
   return entries;
 }
 
+std::vector<std::pair<Entry, Entry>> Entry::pairs(std::size_t most) const {
+  std::vector<std::pair<Entry, Entry>> entries;
+  if (!*this) return entries;
+  if (!is_map()) refuse("must be a map");
+  if (source_->node->size() > most) refuse("may have " + std::to_string(most) + " keys at most");
+  std::set<std::string> seen;
+  for (const auto& pair : *source_->node) {
+    const std::string name = pair.first.Scalar();
+    const Entry key = source_->child("in " + source_->key + ", the key", pair.first);
+    if (!seen.insert(name).second) key.refuse(quote(name) + " is given twice");
+    entries.emplace_back(key, source_->child("in " + source_->key + ", " + quote(name), pair.second));
+  }
+  return entries;
+}
+
 std::string Entry::text(const std::optional<std::string>& otherwise) const {
   if (!*this && otherwise) return *otherwise;
   if (!*this) refuse("is required");
@@ -156,9 +171,10 @@ Window Entry::window() const {
   return window;
 }
 
-Curve Entry::curve(const std::string& key, Reader read) const {
-  const Entry values = (*this)[key];
-  Curve curve{.cycle = (*this)["cycle"].span()};
+Curve Entry::curve(Reader read, std::optional<Duration> cycle) const {
+  const Entry& values = *this;
+  const std::string& key = source_->key;
+  Curve curve{.cycle = cycle};
   if (!values.is_map()) {
     if (values) curve.steps.emplace_back(Duration::zero(), read(values));
     return curve;
@@ -174,11 +190,12 @@ Curve Entry::curve(const std::string& key, Reader read) const {
 }
 
 Curve Entry::load_curve(const std::string& key) const {
-  return curve(key, [](const Entry& value) { return value.number(0, 1); });
+  return (*this)[key].curve([](const Entry& value) { return value.number(0, 1); }, (*this)["cycle"].span());
 }
 
 Curve Entry::memory_curve(const std::string& key) const {
-  return curve(key, [](const Entry& value) { return static_cast<double>(value.bytes()); });
+  return (*this)[key].curve([](const Entry& value) { return static_cast<double>(value.bytes()); },
+                            (*this)["cycle"].span());
 }
 
 }  // namespace gauger::sim

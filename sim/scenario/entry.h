@@ -27,6 +27,8 @@ class Entry {
   Entry operator[](const std::string& key) const;
   // Of a list; none if it is not there.
   std::vector<Entry> items(std::size_t most) const;
+  // The keys and values of a map; none if it is not there.
+  std::vector<std::pair<Entry, Entry>> pairs(std::size_t most) const;
 
   std::string text(const std::optional<std::string>& otherwise = {}) const;
   double number(double least, double most, std::optional<double> otherwise = {}) const;
@@ -44,11 +46,12 @@ class Entry {
   // From `key`, which holds one value or a map from times to values, and this map's `cycle`.
   Curve load_curve(const std::string& key) const;
   Curve memory_curve(const std::string& key) const;
+  // From this value, which is one value or such a map.
+  Curve curve(Reader read, std::optional<Duration> cycle) const;
 
  private:
   struct Source;
   explicit Entry(std::shared_ptr<const Source> source) : source_(std::move(source)) {}
-  Curve curve(const std::string& key, Reader read) const;
 
   std::shared_ptr<const Source> source_;
 };

@@ -84,9 +84,12 @@ bool is_overfull(const Device& device) {
 }
 
 Device read_device(const Entry& entry, const Scenario& scenario) {
-  entry.allow({"name",   "vendor",      "model",   "uuid",   "minor",      "bus",        "card",         "units",
-               "memory", "reserved",    "unified", "gpm",    "idle_watts", "busy_watts", "idle_celsius", "busy_celsius",
-               "load",   "memory_used", "cycle",   "slices", "from",       "until",      "period"});
+  entry.allow({"name",         "vendor",          "model",      "uuid",         "minor",  "bus",        "card",
+               "units",        "memory",          "reserved",   "unified",      "gpm",    "idle_watts", "busy_watts",
+               "idle_celsius", "busy_celsius",    "load",       "memory_used",  "cycle",  "slices",     "from",
+               "until",        "period",          "counters",   "architecture", "serial", "vbios",      "inforom",
+               "power_limit",  "pcie_generation", "pcie_width", "numa",         "cpus",   "upstream",   "board",
+               "nvlinks",      "nvswitch_links"});
   const auto position = std::ssize(scenario.devices);
   Device device{.name = entry["name"].text(std::to_string(position)),
                 .vendor = static_cast<Vendor>(entry["vendor"].choice({"nvidia", "ascend"}, 0))};
@@ -109,6 +112,8 @@ Device read_device(const Entry& entry, const Scenario& scenario) {
   device.busy_celsius = entry["busy_celsius"].number(0, 200, 70);
   device.load = entry.load_curve("load");
   device.memory_used = entry.memory_curve("memory_used");
+  device.counters = read_counters(entry);
+  device.gpu = read_gpu(entry, device, seed);
   device.window = entry.window();
 
   if (device.reserved_bytes > device.memory_bytes) entry["reserved"].refuse("must not exceed memory");
@@ -137,7 +142,8 @@ Place Places::find(const Entry& name) const {
 
 Places read_devices(const Entry& list, Scenario& scenario) {
   Places places;
-  for (const Entry& entry : list.items(kMostDevices)) {
+  const auto entries = list.items(kMostDevices);
+  for (const Entry& entry : entries) {
     Device device = read_device(entry, scenario);
     Place place{.device = scenario.devices.size()};
     for (const auto& name : {device.name, device.uuid}) places.add(entry, name, place);
@@ -149,6 +155,7 @@ Places read_devices(const Entry& list, Scenario& scenario) {
     }
     scenario.devices.push_back(std::move(device));
   }
+  read_nvlinks(entries, places, scenario);
   return places;
 }
 

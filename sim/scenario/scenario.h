@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/telemetry.h"
 #include "sim/scenario/timing.h"
 
 // A scenario as its file gives it; docs/simulation.md explains each key. Times count from the scenario's start.
@@ -13,8 +14,35 @@ namespace gauger::sim {
 inline constexpr std::uint64_t kMebibyte = 1 << 20;
 // Copies count one each.
 inline constexpr int kMostProcesses = 4096;
+inline constexpr int kMostNvlinks = 36;
 
 enum class Vendor { kNvidia, kAscend };
+
+enum class Architecture { kKepler, kMaxwell, kPascal, kVolta, kTuring, kAmpere, kAda, kHopper, kBlackwell };
+
+// What only an NVIDIA device has.
+struct Gpu {
+  Architecture architecture = Architecture::kAmpere;
+  std::string serial, vbios, inforom;
+  double power_limit_watts = 0;
+  int pcie_generation = 0, pcie_width = 0;
+  int numa_node = 0;
+  // The first and the last of each range.
+  std::vector<std::pair<int, int>> cpus;
+  // Its host bridge, then the PCIe switches down to it.
+  std::vector<std::string> upstream;
+  std::string board;
+  // The far end of each: a place in Scenario::devices, or else an NVSwitch.
+  std::vector<std::optional<std::size_t>> nvlinks;
+
+  int nvswitch_links() const { return static_cast<int>(std::ranges::count(nvlinks, std::optional<std::size_t>{})); }
+};
+
+// A reading that the scenario sets.
+struct Counter {
+  Figure Telemetry::* reading;
+  Curve curve;
+};
 
 struct Slice {
   std::string name;
@@ -48,10 +76,15 @@ struct Device {
   double idle_celsius = 0, busy_celsius = 0;
   // Beside what its processes cause.
   Curve load, memory_used;
+  std::vector<Counter> counters;
+  Gpu gpu;
   Window window;
   std::vector<Slice> slices;
   // Places in Scenario::processes.
   std::vector<std::size_t> processes;
+
+  // Null if the scenario does not set it.
+  const Curve* counter(Figure Telemetry::* reading) const;
 };
 
 // Places in Scenario::devices and Device::slices.
@@ -93,6 +126,15 @@ struct Job {
   Window window;
 };
 
+enum class FabricState { kNotStarted, kStarting, kFailed, kUp };
+enum class FabricProblem {
+  kDegradedBandwidth,
+  kRouteRecovery,
+  kRouteUnhealthy,
+  kAccessTimeoutRecovery,
+  kIncorrectConfiguration
+};
+
 struct Fault {
   enum class Kind {
     kHang,
@@ -112,6 +154,10 @@ struct Fault {
     kGpmNan,
     kXid,
     kUnprivileged,
+    kPowerCapped,
+    kInforomCorrupt,
+    kNvlinkDown,
+    kFabric,
     // DCMI's alone.
     kOccupied,
     kHealth,
@@ -127,6 +173,13 @@ struct Fault {
   std::string call;
   // A return code, an XID, or a level of health.
   std::int64_t code = 0;
+  // Of XIDs, or of links.
+  int count = 1;
+  // The MIG GPU instance of an XID.
+  std::optional<int> instance;
+  std::vector<unsigned> error_codes;
+  FabricState fabric_state = FabricState::kFailed;
+  std::vector<FabricProblem> fabric_problems;
   Window window;
 };
 

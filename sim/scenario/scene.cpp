@@ -6,6 +6,8 @@ namespace {
 // Above the kernel's largest, so a made-up PID is never a real one.
 constexpr int kFirstMadeUpPid = 5'000'000;
 constexpr int kGenerations = 500'000;
+// Of one link, both ways together, at full load.
+constexpr double kBusyNvlinkBytesPerSecond = 10e9;
 
 std::optional<Life> life_of_copy(const Scene& scene, const Process& process, int copy) {
   const Device& device = scene.scenario->devices[process.place.device];
@@ -34,6 +36,17 @@ std::optional<Life> life_of_copy(const Scene& scene, const Process& process, int
               .memory_bytes = static_cast<std::uint64_t>(process.memory.at(scene.time - born))};
 }
 
+template <class Visit>
+void each_life(const Scene& scene, const Device& device, const Slice* slice, Visit visit) {
+  for (const std::size_t place : device.processes) {
+    const Process& process = scene.scenario->processes[place];
+    if (slice && (!process.place.slice || &device.slices[*process.place.slice] != slice)) continue;
+    for (int copy = 0; copy < process.copies; ++copy) {
+      if (auto life = life_of_copy(scene, process, copy)) visit(*life);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<const Device*> Scene::devices(Vendor vendor) const {
@@ -59,13 +72,7 @@ std::vector<const Slice*> Scene::slices(const Device& device) const {
 
 std::vector<Life> Scene::lives(const Device& device, const Slice* slice) const {
   std::vector<Life> living;
-  for (const std::size_t place : device.processes) {
-    const Process& process = scenario->processes[place];
-    if (slice && (!process.place.slice || &device.slices[*process.place.slice] != slice)) continue;
-    for (int copy = 0; copy < process.copies; ++copy) {
-      if (auto life = life_of_copy(*this, process, copy)) living.push_back(*std::move(life));
-    }
-  }
+  each_life(*this, device, slice, [&](Life& life) { living.push_back(std::move(life)); });
   return living;
 }
 
@@ -80,16 +87,16 @@ std::optional<Life> Scene::life_of(int pid) const {
 
 double Scene::load(const Device& device, const Slice* slice) const {
   double sum = slice ? 0 : device.load.at(time);
-  for (const Life& life : lives(device, slice)) {
+  each_life(*this, device, slice, [&](const Life& life) {
     const auto& part = life.process->place.slice;
     sum += part && !slice ? life.load * device.slices[*part].units / device.units : life.load;
-  }
+  });
   return std::min(sum, 1.0);
 }
 
 std::uint64_t Scene::memory_used(const Device& device, const Slice* slice) const {
   auto sum = static_cast<std::uint64_t>(slice ? 0 : device.memory_used.at(time));
-  for (const Life& life : lives(device, slice)) sum += life.memory_bytes;
+  each_life(*this, device, slice, [&](const Life& life) { sum += life.memory_bytes; });
   return std::min(sum, slice ? slice->memory_bytes : device.memory_bytes - device.reserved_bytes);
 }
 
@@ -99,6 +106,20 @@ double Scene::watts(const Device& device) const {
 
 double Scene::celsius(const Device& device) const {
   return device.idle_celsius + (device.busy_celsius - device.idle_celsius) * load(device, nullptr);
+}
+
+Telemetry Scene::with_counters(const Device& device, Telemetry usual) const {
+  for (const Counter& counter : device.counters) usual.*counter.reading = counter.curve.at(time);
+  // An error is counted for life too.
+  if (!device.counter(&Telemetry::ecc_single_lifetime)) usual.ecc_single_lifetime = usual.ecc_single_volatile;
+  if (!device.counter(&Telemetry::ecc_double_lifetime)) usual.ecc_double_lifetime = usual.ecc_double_volatile;
+  return usual;
+}
+
+double Scene::nvlink_bytes_per_second(const Device& device) const {
+  if (const Curve* set = device.counter(&Telemetry::nvlink_bytes_per_second)) return set->at(time);
+  if (device.gpu.nvlinks.empty() || !slices(device).empty()) return 0;
+  return load(device, nullptr) * kBusyNvlinkBytesPerSecond * static_cast<double>(device.gpu.nvlinks.size());
 }
 
 bool Scene::aims_at(const Fault& fault, Vendor vendor, const Device* device, std::string_view call) const {

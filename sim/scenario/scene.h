@@ -40,6 +40,10 @@ struct Scene {
   std::uint64_t memory_used(const Device& device, const Slice* slice) const;
   double watts(const Device& device) const;
   double celsius(const Device& device) const;
+  // `usual`, with what the device's counters say in its place.
+  Telemetry with_counters(const Device& device, Telemetry usual) const;
+  // Both ways together.
+  double nvlink_bytes_per_second(const Device& device) const;
 
   // Whether `fault` applies, at any time, to `call`. `device` is null for a call that is about none.
   bool aims_at(const Fault& fault, Vendor vendor, const Device* device, std::string_view call) const;

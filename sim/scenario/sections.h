@@ -19,6 +19,11 @@ class Places {
 };
 
 Places read_devices(const Entry& list, Scenario& scenario);
+std::vector<Counter> read_counters(const Entry& device);
+// All but its NVLinks, which are read when every device has a name.
+Gpu read_gpu(const Entry& entry, const Device& device, const std::string& seed);
+void read_nvlinks(const std::vector<Entry>& devices, const Places& places, Scenario& scenario);
+void read_faults(const Entry& list, const Places& places, Scenario& scenario);
 void read_processes(const Entry& list, const Places& places, Scenario& scenario);
 void read_jobs(const Entry& list, const Places& places, Scenario& scenario);
 

@@ -6,6 +6,27 @@
 #include "base/log.h"
 
 namespace gauger::sim {
+namespace {
+
+auto identity_of(const Fault& fault, const Scenario& scenario) {
+  const std::string device = fault.device ? scenario.devices[*fault.device].uuid : "";
+  return std::tuple(fault.kind, device, fault.code, fault.count, fault.instance, fault.window.from);
+}
+
+// The faults of one moment that `next` adds to `last`, and whose moment has passed.
+std::vector<const Fault*> overdue_faults(const Scenario& last, const Scenario& next, Duration time) {
+  std::multiset<decltype(identity_of({}, last))> known;
+  for (const Fault& fault : last.faults) known.insert(identity_of(fault, last));
+  std::vector<const Fault*> overdue;
+  for (const Fault& fault : next.faults) {
+    const bool momentary = fault.kind == Fault::Kind::kXid || fault.kind == Fault::Kind::kEnergyReset;
+    if (!momentary || fault.window.period || fault.window.from > time) continue;
+    if (!known.extract(identity_of(fault, next))) overdue.push_back(&fault);
+  }
+  return overdue;
+}
+
+}  // namespace
 
 Stage::Stage(std::filesystem::path file, const Clock& clock)
     : file_(std::move(file)),
@@ -27,9 +48,22 @@ void Stage::reload_if_replaced() {
   if (version == version_ || version == FileVersion{}) return;
   version_ = version;
   try {
-    scene_.scenario = std::make_shared<const Scenario>(read_scenario(file_));
+    const auto last = std::exchange(scene_.scenario, std::make_shared<const Scenario>(read_scenario(file_)));
+    for (const Fault* fault : overdue_faults(*last, *scene_.scenario, played_until_)) happen_now(*fault);
   } catch (const Error& error) {
     log_line(std::string(error.what()) + "; the scenario stays as it was");
+  }
+}
+
+void Stage::happen_now(const Fault& fault) {
+  if (fault.kind == Fault::Kind::kXid) {
+    for (const auto& each : xid_queues_) {
+      if (const auto queue = each.lock()) queue->add(fault, scene_);
+    }
+    return;
+  }
+  for (const Device* device : scene_.devices(Vendor::kNvidia)) {
+    if (scene_.aims_at(fault, Vendor::kNvidia, device, fault.call)) meters_.restart(*device, scene_.time);
   }
 }
 
@@ -37,6 +71,12 @@ Scene Stage::scene() {
   const std::lock_guard lock(mutex_);
   if (clock_ != nullptr) {
     scene_.time = std::max(clock_->now() - scene_.start, Duration::zero());
+    if (scene_.time > played_until_) {
+      const Duration since = std::exchange(played_until_, scene_.time);
+      if (!xid_queues_.empty()) {
+        for (const Fault* fault : xids_since(since, scene_)) happen_now(*fault);
+      }
+    }
     // A tick makes hundreds of calls at one time of the clock, and one look at the file serves them all.
     const Duration now = clock_->uptime();
     if (std::exchange(looked_at_, now) != now) reload_if_replaced();
@@ -50,19 +90,15 @@ void Stage::stop() {
 }
 
 std::uint64_t Stage::millijoules(const Scene& now, const Device& device) {
+  return static_cast<std::uint64_t>(meters_.read(Meters::kMillijoules, now, device));
+}
+
+std::shared_ptr<XidQueue> Stage::new_xid_queue() {
   const std::lock_guard lock(mutex_);
-  Meter& meter = meters_[device.uuid];
-  for (const Fault& fault : now.scenario->faults) {
-    if (fault.kind != Fault::Kind::kEnergyReset || !now.aims_at(fault, device.vendor, &device, fault.call)) continue;
-    const auto reset = fault.window.latest(now.time);
-    if (reset && reset->from > meter.read_at) meter = {.read_at = reset->from};
-  }
-  if (now.time > meter.read_at) {
-    const double watts = mean_since(meter.read_at, now, [&](const Scene& then) { return then.watts(device); });
-    meter.millijoules += watts * static_cast<double>((now.time - meter.read_at).count());
-    meter.read_at = now.time;
-  }
-  return static_cast<std::uint64_t>(meter.millijoules);
+  std::erase_if(xid_queues_, [](const auto& queue) { return queue.expired(); });
+  auto queue = std::make_shared<XidQueue>();
+  xid_queues_.push_back(queue);
+  return queue;
 }
 
 }  // namespace gauger::sim

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <mutex>
 
-#include "sim/scenario/scene.h"
+#include "sim/scenario/meters.h"
+#include "sim/scenario/xids.h"
 
 namespace gauger::sim {
 
@@ -20,17 +20,16 @@ class Stage {
 
   // The device's energy counter.
   std::uint64_t millijoules(const Scene& now, const Device& device);
+  Meters& meters() { return meters_; }
+  // It is given the XIDs that come while it lives, each when a scene is first asked for after it.
+  std::shared_ptr<XidQueue> new_xid_queue();
 
  private:
   using FileVersion = std::array<std::int64_t, 4>;
 
-  struct Meter {
-    Duration read_at{};
-    double millijoules = 0;
-  };
-
   FileVersion version_on_disk() const;
   void reload_if_replaced();
+  void happen_now(const Fault& fault);
 
   const std::filesystem::path file_;
   std::mutex mutex_;
@@ -38,7 +37,10 @@ class Stage {
   FileVersion version_;
   Scene scene_;
   Duration looked_at_;
-  std::map<std::string, Meter> meters_;
+  // The latest time that has been played, which a clock that steps back does not lower.
+  Duration played_until_{};
+  Meters meters_;
+  std::vector<std::weak_ptr<XidQueue>> xid_queues_;
 };
 
 // What a stand-in exports as `gauger_stand_in`. The name marks it as one, and a call makes it play `stage`.

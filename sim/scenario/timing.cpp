@@ -23,6 +23,13 @@ std::optional<Occurrence> Window::at(Duration time) const {
   return last && !last->over_at(time) ? last : std::nullopt;
 }
 
+Duration Window::total_by(Duration time) const {
+  const auto last = latest(time);
+  if (!last) return {};
+  const Duration end = last->until.value_or(time);
+  return last->number * (end - last->from) + std::min(end, time) - last->from;
+}
+
 double Curve::at(Duration time) const {
   const auto next =
       std::ranges::upper_bound(steps, cycle ? time % *cycle : time, {}, &std::pair<Duration, double>::first);

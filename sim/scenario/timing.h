@@ -30,6 +30,8 @@ struct Window {
   std::optional<Occurrence> latest(Duration time) const;
   // The one that is going on.
   std::optional<Occurrence> at(Duration time) const;
+  // For how long it has gone on by `time`, all occurrences together.
+  Duration total_by(Duration time) const;
 };
 
 // A value that changes in steps.

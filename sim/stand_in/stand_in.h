@@ -41,6 +41,9 @@ struct Call {
 // Whether the library is to export a function, under the scenario that it plays now.
 bool is_offered(const char* function);
 
+// Adds a line to the file that GAUGER_CALL_LOG names, if it names one.
+void log_call(const char* function);
+
 inline unsigned percent_of(double ratio) { return static_cast<unsigned>(std::lround(ratio * 100)); }
 
 // Whether `text` and its final zero fitted.
@@ -50,7 +53,13 @@ bool copy_text(const std::string& text, char* buffer, std::size_t size);
 
 // Exports `space::name` as the C function `name`. It is an indirect function: the dynamic linker asks us for its
 // address at each dlsym, which lets a scenario say that the symbol is missing. NOLINTBEGIN(bugprone-macro-parentheses)
-#define GAUGER_EXPORT(space, name)                                                                                     \
-  extern "C" decltype(&space::name) locate_##name() { return gauger::sim::is_offered(#name) ? space::name : nullptr; } \
+#define GAUGER_EXPORT(space, name)                       \
+  extern "C" decltype(&space::name) locate_##name() {    \
+    if (!gauger::sim::is_offered(#name)) return nullptr; \
+    return [](auto... arguments) {                       \
+      gauger::sim::log_call(#name);                      \
+      return space::name(arguments...);                  \
+    };                                                   \
+  }                                                      \
   extern "C" __attribute__((ifunc("locate_" #name))) decltype(space::name) name
 // NOLINTEND(bugprone-macro-parentheses)
