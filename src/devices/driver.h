@@ -7,17 +7,22 @@
 #include <utility>
 #include <vector>
 
+#include "devices/xid_queue.h"
 #include "model/sample.h"
 
 namespace gauger::devices {
 
 // How long to leave a driver or a device alone after it has refused us.
 inline constexpr Duration kRetryPause = std::chrono::seconds{10};
+// A call that has taken this long has hung.
+inline constexpr Duration kOverdue = std::chrono::seconds{10};
 
 // When a reading was asked for. Drivers get no clock, because a stuck call may outlive it.
 struct Moment {
   Instant wall;
   Duration uptime;
+  // The probe's last reading hung, so whatever it has kept from before is old.
+  bool after_hang = false;
 };
 
 // Calls that have failed, counted from any thread.
@@ -52,9 +57,11 @@ class Driver {
   // Starts the driver if need be and lists its devices, without touching any of them. Called from one thread: at
   // every tick while the state is kWorking, and otherwise after kRetryPause.
   virtual Survey survey() = 0;
-  // These two are called from any thread, and never wait.
+  // These are called from any thread, and never wait.
   virtual bool simulated() const = 0;
   virtual std::uint64_t errors() const = 0;
+  // Since the last call.
+  virtual std::vector<HeardXid> take_xids() { return {}; }
 };
 
 // The identity of a device that has never given its own.

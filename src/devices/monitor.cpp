@@ -5,14 +5,13 @@
 #include <mutex>
 
 #include "base/text.h"
+#include "devices/kernel_log.h"
 #include "devices/vendors.h"
 #include "devices/worker.h"
+#include "devices/xid_merger.h"
 
 namespace gauger::devices {
 namespace {
-
-// A call that has taken this long is reported as hung.
-constexpr Duration kOverdue = std::chrono::seconds{10};
 
 // A job that a worker has been given and has not finished.
 struct Request {
@@ -25,6 +24,7 @@ struct Station {
   // Null if it uses its vendor's.
   std::unique_ptr<Worker> worker;
   std::optional<Request> request;
+  bool hung_last_time = false;
   DeviceInfo placeholder;
   // The device and its slices.
   std::vector<DeviceSample> newest;
@@ -35,8 +35,8 @@ struct Station {
 struct Collector {
   Vendor vendor;
   std::unique_ptr<Worker> worker = std::make_unique<Worker>();
-  // Set once, by the worker.
-  std::unique_ptr<Driver> driver;
+  // Null until it has opened.
+  std::shared_ptr<Driver> driver;
   std::optional<Request> request;
   Duration next_survey = Duration::min();
   CollectorStatus status{vendor.name, CollectorStatus::State::kFailing, "the driver has not answered yet"};
@@ -101,26 +101,28 @@ struct Monitor::State : std::enable_shared_from_this<State> {
   void ask_for_survey(Collector& collector) {
     if (collector.request || clock->uptime() < collector.next_survey) return;
     collector.request = begin();
-    collector.worker->post([self = shared_from_this(), &collector] { self->survey(collector); });
+    collector.worker->post(
+        [self = shared_from_this(), &collector, driver = collector.driver] { self->survey(collector, driver); });
   }
 
   void ask_for_readings(Collector& collector, const std::shared_ptr<Station>& station) {
     if (station->request) return;
     station->request = begin();
-    const Moment now{clock->now(), clock->uptime()};
+    const Moment now{clock->now(), clock->uptime(), station->hung_last_time};
     (station->worker ? station->worker : collector.worker)->post([self = shared_from_this(), station, now] {
       self->read(*station, now);
     });
   }
 
-  void survey(Collector& collector) {
+  void survey(Collector& collector, std::shared_ptr<Driver> driver) {
     Survey found;
-    if (!collector.driver) {
-      auto driver = collector.vendor.open(found);
+    if (!driver) {
+      driver = collector.vendor.open(found);
       const std::lock_guard lock(mutex);
-      collector.driver = std::move(driver);
+      if (clock == nullptr) return;
+      collector.driver = driver;
     }
-    if (collector.driver) found = collector.driver->survey();
+    if (driver) found = driver->survey();
 
     const std::lock_guard lock(mutex);
     if (clock == nullptr) return;
@@ -155,13 +157,14 @@ struct Monitor::State : std::enable_shared_from_this<State> {
     if (clock == nullptr) return;
     // What was read before a long hang must not pass for new.
     const Duration answered_at = clock->uptime();
-    const Duration read_at = is_overdue(station.request, answered_at) ? now.uptime : answered_at;
+    station.hung_last_time = is_overdue(station.request, answered_at);
+    const Duration read_at = station.hung_last_time ? now.uptime : answered_at;
     for (auto& sample : samples) sample.read_at = read_at;
     station.newest = std::move(samples);
     finish(station.request);
   }
 
-  Sample gather() {
+  Sample gather(std::vector<HeardXid>& heard) {
     Sample sample;
     const Duration now = clock->uptime();
     for (auto& collector : collectors) {
@@ -174,12 +177,15 @@ struct Monitor::State : std::enable_shared_from_this<State> {
       }
       sample.collectors.push_back(status_of(collector, now));
       sample.simulated = sample.simulated || (collector.driver && collector.driver->simulated());
+      if (collector.driver) std::ranges::move(collector.driver->take_xids(), std::back_inserter(heard));
     }
     return sample;
   }
 };
 
-Monitor::Monitor(const Libraries& libraries, const Clock& clock) : state_(std::make_shared<State>()) {
+Monitor::Monitor(const Libraries& libraries, const Clock& clock)
+    : state_(std::make_shared<State>()), xids_(std::make_unique<XidMerger>()) {
+  if (!libraries.kernel_log.empty()) kernel_log_ = std::make_unique<KernelLog>(libraries.kernel_log);
   state_->clock = &clock;
   for (auto& vendor : vendors_in(libraries)) state_->collectors.push_back({.vendor = std::move(vendor)});
 }
@@ -190,6 +196,9 @@ Monitor::~Monitor() {
   for (auto& collector : state_->collectors) {
     collector.worker.reset();
     for (const auto& station : collector.stations) station->worker.reset();
+    // These have threads too, which must not be kept by another device's stuck call.
+    collector.stations.clear();
+    collector.driver.reset();
   }
 }
 
@@ -206,7 +215,15 @@ Sample Monitor::sample(Duration patience) {
     for (const auto& station : collector.stations) state_->ask_for_readings(collector, station);
   }
   state_->answered.wait_for(lock, patience, [&] { return state_->awaited == 0; });
-  return state_->gather();
+  std::vector<HeardXid> heard;
+  Sample sample = state_->gather(heard);
+  const Moment now{state_->clock->now(), state_->clock->uptime()};
+  lock.unlock();
+
+  // After the events: the driver logs an XID before it tells of it, so the fuller report is never the later one.
+  if (kernel_log_) kernel_log_->add_to(sample, heard, now.uptime);
+  sample.xids = xids_->merge(std::move(heard), now);
+  return sample;
 }
 
 }  // namespace gauger::devices

@@ -19,6 +19,9 @@ struct Libraries {
   std::filesystem::path kernel_log;
 };
 
+class KernelLog;
+class XidMerger;
+
 // Reads every vendor's devices on threads of its own, so a driver call that hangs never blocks the caller.
 // A stuck thread is neither joined nor replaced, and the destructor does not wait for it.
 class Monitor {
@@ -28,11 +31,14 @@ class Monitor {
 
   // Asks for new readings and waits for them, `patience` of real time at most. A device that has not answered keeps
   // its last readings and their `read_at`; one that is still busy with an earlier request is not waited for.
+  // Called from one thread at a time.
   Sample sample(Duration patience);
 
  private:
   struct State;
   std::shared_ptr<State> state_;
+  std::unique_ptr<KernelLog> kernel_log_;
+  std::unique_ptr<XidMerger> xids_;
 };
 
 }  // namespace gauger::devices

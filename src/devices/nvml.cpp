@@ -33,7 +33,8 @@ class NvmlDriver final : public Driver {
       : context_(std::make_shared<Context>(library)), simulated_(library.is_stand_in()) {}
 
   bool simulated() const override { return simulated_; }
-  std::uint64_t errors() const override { return context_->errors; }
+  std::uint64_t errors() const override { return context_->errors + context_->xids.dropped(); }
+  std::vector<HeardXid> take_xids() override { return context_->xids.take(); }
 
   Survey survey() override {
     unsigned count = 0;
@@ -55,6 +56,8 @@ class NvmlDriver final : public Driver {
     char version[kTextSize]{};
     const bool known = code == kSuccess && context_->api.driver_version(version, kTextSize) == kSuccess;
     version_ = known ? text_in(version) : "of unknown version";
+    const std::lock_guard lock(context_->mutex);
+    context_->driver_version = known ? version_ : "";
     return code;
   }
 

@@ -1,41 +1,14 @@
 #pragma once
 
 #include "devices/library.h"
+#include "devices/nvml_constants.h"
 
 // The part of NVIDIA's C interface that we use. tests/system/test_nvml_header.py compares it with nvml.h.
 namespace gauger::devices::nvml {
 
-enum Code : int {
-  kSuccess = 0,
-  kInvalidArgument = 2,
-  kNotSupported = 3,
-  kNoPermission = 4,
-  kNotFound = 6,
-  kInsufficientSize = 7,
-  kDriverNotLoaded = 9,
-  kFunctionNotFound = 13,
-  kCorruptedInforom = 14,
-  kGpuIsLost = 15,
-  kResetRequired = 16,
-  kLibRmVersionMismatch = 18,
-  kNoData = 21,
-  kArgumentVersionMismatch = 25,
-  kDeprecated = 26,
-};
-
-inline constexpr unsigned long long kValueNotAvailable = ~0ULL;
-inline constexpr unsigned kTextSize = 96;
-inline constexpr unsigned kMigEnabled = 1;
-inline constexpr int kGpuSensor = 0;
-// The power cap, the hardware's slowdown, both thermal slowdowns and the power brake.
-inline constexpr unsigned long long kThrottlingReasons = 0x4 | 0x8 | 0x20 | 0x40 | 0x80;
-inline constexpr unsigned kGpmVersion = 1;
-inline constexpr unsigned kGpmGraphicsUtil = 1;
-// The request grows from header to header (477 entries in CUDA 13.5) with no change of version, so leave room.
-inline constexpr unsigned kGpmMetricRoom = 1024;
-
 using Device = struct OpaqueDevice*;
 using GpmSample = struct OpaqueGpmSample*;
+using EventSet = struct OpaqueEventSet*;
 
 template <class Structure>
 constexpr unsigned version_of(unsigned number) {
@@ -101,7 +74,7 @@ struct GpmSupport {
 };
 
 struct GpmMetric {
-  unsigned metric_id;
+  GpmMetricId metric_id;
   int nvml_return;
   double value;
   char* metric_info[3];
@@ -112,6 +85,68 @@ struct GpmMetricsGet {
   unsigned num_metrics;
   GpmSample sample1, sample2;
   GpmMetric metrics[kGpmMetricRoom];
+};
+
+struct FieldValue {
+  FieldId field_id;
+  unsigned scope_id;
+  long long timestamp, latency_usec;
+  ValueType value_type;
+  int nvml_return;
+  // A union, to be read as `value_type` says.
+  unsigned char value[8];
+};
+
+struct Bar1Memory {
+  unsigned long long bar1_total, bar1_free, bar1_used;
+};
+
+struct EventData {
+  Device device;
+  unsigned long long event_type, event_data;
+  unsigned gpu_instance_id, compute_instance_id;
+};
+
+struct GridLicenseExpiry {
+  unsigned year;
+  unsigned short month, day, hour, min, sec;
+  unsigned char status;
+};
+
+struct GridLicensableFeature {
+  int feature_code;
+  unsigned feature_state;
+  char license_info[128], product_name[128];
+  unsigned feature_enabled;
+  GridLicenseExpiry license_expiry;
+};
+
+struct GridLicensableFeatures {
+  int is_grid_license_supported;
+  unsigned licensable_features_count;
+  GridLicensableFeature grid_licensable_features[3];
+};
+
+struct UnrepairableMemoryStatusV1 {
+  unsigned b_unrepairable_memory;
+};
+
+struct GpuFabricInfo {
+  unsigned char cluster_uuid[16];
+  int status;
+  unsigned clique_id;
+  GpuFabricState state;
+};
+
+// Version 2 is the same without the last member.
+struct GpuFabricInfoV3 {
+  unsigned version = version_of<GpuFabricInfoV3>(3);
+  unsigned char cluster_uuid[16];
+  int status;
+  unsigned clique_id;
+  GpuFabricState state;
+  unsigned health_mask;
+  unsigned char health_summary;
 };
 
 template <class... Parameters>
@@ -147,6 +182,48 @@ struct Api {
   Function<Device, unsigned long long*> event_reasons{library, "nvmlDeviceGetCurrentClocksEventReasons"};
   Function<Device, unsigned long long*> throttle_reasons{library, "nvmlDeviceGetCurrentClocksThrottleReasons"};
 
+  Function<Device, int, FieldValue*> field_values{library, "nvmlDeviceGetFieldValues"};
+  Function<Device, ClockType, unsigned*> clock{library, "nvmlDeviceGetClockInfo"};
+  Function<Device, unsigned*> performance_state{library, "nvmlDeviceGetPerformanceState"};
+  Function<Device, unsigned*> fan_speed{library, "nvmlDeviceGetFanSpeed"};
+  Function<Device, unsigned*> power_limit{library, "nvmlDeviceGetEnforcedPowerLimit"};
+  Function<Device, unsigned*, unsigned*> encoder{library, "nvmlDeviceGetEncoderUtilization"};
+  Function<Device, unsigned*, unsigned*> decoder{library, "nvmlDeviceGetDecoderUtilization"};
+  Function<Device, Bar1Memory*> bar1{library, "nvmlDeviceGetBAR1MemoryInfo"};
+  Function<Device, unsigned*> pcie_generation{library, "nvmlDeviceGetCurrPcieLinkGeneration"};
+  Function<Device, unsigned*> pcie_width{library, "nvmlDeviceGetCurrPcieLinkWidth"};
+  Function<Device, PcieUtil, unsigned*> pcie_throughput{library, "nvmlDeviceGetPcieThroughput"};
+
+  Function<Device, Brand*> brand{library, "nvmlDeviceGetBrand"};
+  Function<Device, DeviceArch*> architecture{library, "nvmlDeviceGetArchitecture"};
+  Function<Device, char*, unsigned> serial{library, "nvmlDeviceGetSerial"};
+  Function<Device, char*, unsigned> vbios_version{library, "nvmlDeviceGetVbiosVersion"};
+  Function<Device, char*, unsigned> inforom_version{library, "nvmlDeviceGetInforomImageVersion"};
+  Function<Device, ClockType, unsigned*> max_clock{library, "nvmlDeviceGetMaxClockInfo"};
+  Function<Device, unsigned*> default_power_limit{library, "nvmlDeviceGetPowerManagementDefaultLimit"};
+  Function<Device, unsigned*> pcie_max_generation{library, "nvmlDeviceGetMaxPcieLinkGeneration"};
+  Function<Device, unsigned*> pcie_max_width{library, "nvmlDeviceGetMaxPcieLinkWidth"};
+  Function<Device, unsigned, unsigned long*> cpu_affinity{library, "nvmlDeviceGetCpuAffinity"};
+  Function<Device, unsigned, unsigned long*, unsigned> memory_affinity{library, "nvmlDeviceGetMemoryAffinity"};
+  Function<Device, Device, Topology*> common_ancestor{library, "nvmlDeviceGetTopologyCommonAncestor"};
+
+  Function<Device, unsigned, unsigned*> link_state{library, "nvmlDeviceGetNvLinkState"};
+  Function<Device, unsigned, unsigned*> link_remote_type{library, "nvmlDeviceGetNvLinkRemoteDeviceType"};
+  Function<Device, unsigned, PciInfo*> link_remote_pci{library, "nvmlDeviceGetNvLinkRemotePciInfo_v2"};
+  Function<Device, GpuFabricInfoV3*> fabric_v{library, "nvmlDeviceGetGpuFabricInfoV"};
+  Function<Device, GpuFabricInfo*> fabric{library, "nvmlDeviceGetGpuFabricInfo"};
+  Function<Device, GridLicensableFeatures*> licences{library, "nvmlDeviceGetGridLicensableFeatures_v4"};
+  Function<Device, UnrepairableMemoryStatusV1*> unrepairable{library, "nvmlDeviceGetUnrepairableMemoryFlag_v1"};
+  Function<Device, int, unsigned*, unsigned long long*, unsigned long long*> retired_pages{
+      library, "nvmlDeviceGetRetiredPages_v2"};
+  Function<Device> validate_inforom{library, "nvmlDeviceValidateInforom"};
+
+  Function<Device, unsigned long long*> event_types{library, "nvmlDeviceGetSupportedEventTypes"};
+  Function<EventSet*> event_set_create{library, "nvmlEventSetCreate"};
+  Function<Device, unsigned long long, EventSet> register_events{library, "nvmlDeviceRegisterEvents"};
+  Function<EventSet, EventData*, unsigned> event_set_wait{library, "nvmlEventSetWait_v2"};
+  Function<EventSet> event_set_free{library, "nvmlEventSetFree"};
+
   ProcessList compute{{library, "nvmlDeviceGetComputeRunningProcesses_v3"},
                       {library, "nvmlDeviceGetComputeRunningProcesses_v2"},
                       {library, "nvmlDeviceGetComputeRunningProcesses"}};
@@ -171,6 +248,7 @@ struct Api {
   Function<Device, GpmSupport*> gpm_support{library, "nvmlGpmQueryDeviceSupport"};
   Function<GpmSample*> gpm_alloc{library, "nvmlGpmSampleAlloc"};
   Function<GpmSample> gpm_free{library, "nvmlGpmSampleFree"};
+  Function<Device, GpmSample> gpm_sample{library, "nvmlGpmSampleGet"};
   Function<Device, unsigned, GpmSample> gpm_mig_sample{library, "nvmlGpmMigSampleGet"};
   Function<GpmMetricsGet*> gpm_metrics{library, "nvmlGpmMetricsGet"};
 };

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/text.h"
 #include "devices/nvml_processes.h"
 
 namespace gauger::devices::nvml {
@@ -9,23 +11,56 @@ namespace {
 
 std::optional<double> read_temperature(Visit& visit, Device gpu) {
   Temperature newer{};
-  const int code = visit.api().temperature_v(gpu, &newer);
+  const int code = visit.ask(visit.api().temperature_v, gpu, &newer);
   if (visit.ok(code)) return newer.temperature;
-  unsigned older = 0;
-  if (is_unavailable(code) && visit.ok(visit.api().temperature(gpu, kGpuSensor, &older))) return older;
-  return std::nullopt;
+  return is_unavailable(code) ? visit.get(visit.api().temperature, gpu, kGpuSensor) : std::nullopt;
 }
 
-std::optional<bool> read_throttling(Visit& visit, Device gpu) {
+void read_clock_events(Visit& visit, Device gpu, DeviceSample& sample) {
   unsigned long long reasons = 0;
-  int code = visit.api().event_reasons(gpu, &reasons);
-  if (is_unavailable(code)) code = visit.api().throttle_reasons(gpu, &reasons);
-  return visit.ok(code) ? std::optional((reasons & kThrottlingReasons) != 0) : std::nullopt;
+  int code = visit.ask(visit.api().event_reasons, gpu, &reasons);
+  if (is_unavailable(code)) code = visit.ask(visit.api().throttle_reasons, gpu, &reasons);
+  if (!visit.answer(code, reasons)) return;
+  sample.readings.throttled = (reasons & kThrottlingReasons) != 0;
+  sample.telemetry.clock_event_reasons = reasons;
+}
+
+// Returns whether the call failed for another reason than that it is not to be had.
+bool read_power(Visit& visit, Device gpu, Readings& readings) {
+  unsigned milliwatts = 0;
+  const int code = visit.ask(visit.api().power, gpu, &milliwatts);
+  readings.power_watts = watts_of(visit.answer(code, milliwatts));
+  return code != kSuccess && code != kNoPermission && !is_unavailable(code);
+}
+
+void read_utilization(Visit& visit, Device gpu, DeviceSample& sample) {
+  Utilization rates{};
+  const int code = visit.ask(visit.api().utilization, gpu, &rates);
+  if (visit.ok(code)) {
+    sample.readings.utilization_ratio = ratio_of_percent(rates.gpu);
+    sample.telemetry.memory_busy_ratio = ratio_of_percent(rates.memory);
+  }
+  if (sample.readings.utilization_ratio) return;
+  sample.unmeasured_because = code == kSuccess || is_unavailable(code)
+                                  ? "the driver gives no utilisation for this GPU"
+                                  : "the driver's call for it fails with code " + std::to_string(code);
+}
+
+Figure available_host_bytes() {
+  constexpr std::string_view kLabel = "MemAvailable:";
+  const std::string text = try_read_file("/proc/meminfo", 1 << 16).value_or("");
+  for (const std::string_view line : split(text, '\n')) {
+    if (!line.starts_with(kLabel)) continue;
+    return scaled(parse_number<double>(split(trim(line.substr(kLabel.size())), ' ').front()), 1024);
+  }
+  return std::nullopt;
 }
 
 void use_host_memory(DeviceSample& sample) {
   sample.readings.memory_total_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
   sample.readings.memory_used_bytes.reset();
+  sample.telemetry.memory_free_bytes = available_host_bytes();
+  sample.telemetry.memory_reserved_bytes.reset();
   if (!sample.processes) return;
   std::uint64_t used = 0;
   for (const auto& process : *sample.processes) {
@@ -42,7 +77,10 @@ Gpu::Gpu(std::shared_ptr<Context> context, int index)
 
 void Gpu::retire() {
   const std::lock_guard lock(context_->mutex);
-  if (identified_) context_->probed_uuids.erase(info_.uuid);
+  if (identified_) {
+    context_->roster.remove(info_.uuid);
+    context_->probed_uuids.erase(info_.uuid);
+  }
   gone_ = true;
 }
 
@@ -81,40 +119,72 @@ void Gpu::describe(Visit& visit) {
   next_description_ = whole ? Duration::max() : visit.now().uptime + kRetryPause;
 }
 
+// What it refused may work now, and its counters may have started again.
+void Gpu::start_afresh() {
+  refusals_ = Refusals(handle_);
+  gauges_ = {};
+  if (background_) background_->outdate();
+}
+
 DeviceSample Gpu::measure(Visit& visit) {
-  const Api& api = visit.api();
   DeviceSample sample;
   Readings& readings = sample.readings;
-  const int memory_code = visit.read_memory(handle_, readings);
-  if (const auto milliwatts = visit.get(api.power, handle_)) readings.power_watts = *milliwatts / 1000.0;
-  readings.energy_millijoules = visit.get(api.energy, handle_);
+  const int memory_code = visit.read_memory(handle_, sample);
+  const bool power_unreadable = read_power(visit, handle_, readings);
+  readings.energy_millijoules = visit.get(visit.api().energy, handle_);
   readings.temperature_celsius = read_temperature(visit, handle_);
-  readings.throttled = read_throttling(visit, handle_);
+  read_clock_events(visit, handle_, sample);
   if (partition_.enabled()) {
     sample.processes.emplace();
+    sample.unmeasured_because = "in MIG mode only the slices have a utilisation";
   } else {
-    const auto rates = visit.get(api.utilization, handle_);
-    if (rates) readings.utilization_ratio = ratio_of_percent(rates->gpu);
+    read_utilization(visit, handle_, sample);
     sample.processes = processes_of_gpu(visit, handle_);
     // Some drivers answer for a GB10, with the host's own use. A call that fails says nothing either way.
     if (memory_code == kNotSupported || memory_code == kSuccess) {
       info_.unified_memory = memory_code == kNotSupported || info_.model.ends_with("GB10");
     }
   }
+  if (!visit.lost()) gauges_.read(visit, handle_, sample.telemetry);
   if (readings != Readings{}) readings.health = Health::kHealthy;
   if (info_.unified_memory) use_host_memory(sample);
   sample.info = info_;
+  sample.symptoms = visit.symptoms();
+  sample.symptoms.power_unreadable = power_unreadable;
   return sample;
+}
+
+void Gpu::add_background(DeviceSample& sample, const Moment& now) {
+  context_->roster.enrol(info_, handle_, partition_.enabled(), now.uptime);
+  const bool lacks_pcie_rates = !sample.telemetry.pcie_rx_bytes_per_second && !gauges_.awaits_gpm();
+  background_->complete(sample, now, lacks_pcie_rates);
+  warm_ = warm_ || (background_->settled() && !gauges_.awaits_second_look());
+  sample.warming_up = !warm_;
+}
+
+std::vector<DeviceSample> Gpu::unreadable(const Visit& visit) {
+  was_away_ = true;
+  auto samples = without_readings(info_, partition_.last_seen(), visit.complaint());
+  for (auto& sample : samples) sample.unmeasured_because = visit.lost() ? "the GPU is lost" : "the GPU does not answer";
+  samples.front().symptoms = visit.symptoms();
+  if (background_) samples.front().facts = background_->facts();
+  return samples;
 }
 
 std::vector<DeviceSample> Gpu::read(const Moment& now, const Introduce& introduce) {
   if (gone_ || now.uptime < next_lookup_) return {};
-  Visit visit(context_->api, context_->errors, now);
+  Visit visit(context_->api, context_->errors, refusals_, now);
   if (!locate(visit)) {
     // An unknown GPU is listed only if it has failed. A passing error would leave a device in the books that never was.
     if (gone_ || (!identified_ && visit.complaint() != Health::kFailure)) return {};
-    return without_readings(info_, partition_.last_seen(), visit.complaint());
+    return unreadable(visit);
   }
+  // A GPU that fails to give its UUID is not back yet.
+  const bool answers = !visit.troubled();
+  const bool first = !background_;
+  if (first || now.after_hang || (was_away_ && answers)) start_afresh();
+  was_away_ = !answers;
+  if (first) background_.emplace(context_, handle_, info_.uuid);
   if (now.uptime >= next_description_) {
     introduce(info_);
     describe(visit);
@@ -122,9 +192,15 @@ std::vector<DeviceSample> Gpu::read(const Moment& now, const Introduce& introduc
   }
   if (const auto index = visit.get(visit.api().index, handle_)) index_ = info_.index = static_cast<int>(*index);
 
-  auto samples = partition_.read(visit, handle_, info_);
+  const bool was_partitioned = partition_.enabled();
+  auto samples = partition_.read(visit, handle_, info_, gauges_.has_gpm(visit, handle_));
+  if (!first && partition_.enabled() != was_partitioned) start_afresh();
   samples.insert(samples.begin(), measure(visit));
-  if (visit.lost()) return without_readings(info_, partition_.last_seen(), Health::kFailure);
+  if (visit.lost()) return unreadable(visit);
+  // The reset that cures it may not show as a loss.
+  if (needed_reset_ && !visit.symptoms().reset_required) was_away_ = true;
+  needed_reset_ = visit.symptoms().reset_required;
+  add_background(samples.front(), now);
   const Health health = std::max(samples.front().readings.health, visit.complaint());
   for (auto& sample : samples) sample.readings.health = health;
   return samples;

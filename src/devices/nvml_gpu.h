@@ -1,22 +1,10 @@
 #pragma once
 
-#include <mutex>
-#include <set>
-
+#include "devices/nvml_background.h"
 #include "devices/nvml_mig.h"
+#include "devices/nvml_telemetry.h"
 
 namespace gauger::devices::nvml {
-
-// What the driver and its probes share, for as long as any of them lives.
-struct Context {
-  explicit Context(const Library& library) : api{library} {}
-
-  const Api api;
-  ErrorCount errors{0};
-  std::mutex mutex;
-  // Indexes shift when a GPU comes or goes, so a new probe may find a GPU that already has one.
-  std::set<std::string> probed_uuids;
-};
 
 // Finds the GPU at an index, and then follows that GPU by its handle.
 class Gpu final : public Probe {
@@ -35,7 +23,10 @@ class Gpu final : public Probe {
   bool locate(Visit& visit);
   void describe(Visit& visit);
   void retire();
+  void start_afresh();
   DeviceSample measure(Visit& visit);
+  void add_background(DeviceSample& sample, const Moment& now);
+  std::vector<DeviceSample> unreadable(const Visit& visit);
 
   std::shared_ptr<Context> context_;
   std::atomic<int> index_;
@@ -47,6 +38,13 @@ class Gpu final : public Probe {
   Duration next_description_ = Duration::min();
   DeviceInfo info_;
   Partition partition_;
+  Refusals refusals_;
+  Gauges gauges_;
+  // From when it has first been read.
+  std::optional<Background> background_;
+  bool was_away_ = false;
+  bool needed_reset_ = false;
+  bool warm_ = false;
 };
 
 }  // namespace gauger::devices::nvml

@@ -7,23 +7,7 @@
 namespace gauger::devices::nvml {
 namespace {
 
-constexpr Duration kShortestGpmSpan{100};
 constexpr unsigned kMostSlices = 64;
-
-std::shared_ptr<OpaqueGpmSample> allocate_sample(Visit& visit) {
-  GpmSample sample = nullptr;
-  if (!visit.ok(visit.api().gpm_alloc(&sample))) return nullptr;
-  return {sample, visit.api().gpm_free};
-}
-
-std::optional<double> activity_between(Visit& visit, GpmSample older, GpmSample newer) {
-  GpmMetricsGet request{.num_metrics = 1, .sample1 = older, .sample2 = newer};
-  GpmMetric& metric = request.metrics[0];
-  metric.metric_id = kGpmGraphicsUtil;
-  if (!visit.ok(visit.api().gpm_metrics(&request)) || !visit.ok(metric.nvml_return)) return std::nullopt;
-  // A quotient of two counters can come out a little above 100. NaN stays NaN, and so absent.
-  return ratio_of_percent(std::min(metric.value, 100.0));
-}
 
 // A slice is named like "NVIDIA A100-SXM4-40GB MIG 3g.20gb".
 std::string profile_of(const std::string& name, const DeviceAttributes& attributes) {
@@ -34,17 +18,6 @@ std::string profile_of(const std::string& name, const DeviceAttributes& attribut
 }
 
 }  // namespace
-
-std::optional<double> ActivityMeter::read(Visit& visit, Device gpu, unsigned instance) {
-  const Duration now = visit.now().uptime;
-  if (older_at_ && now - *older_at_ <= kShortestGpmSpan) return ratio_;
-  if (!newer_) newer_ = allocate_sample(visit);
-  const bool sampled = newer_ && visit.ok(visit.api().gpm_mig_sample(gpu, instance, newer_.get()));
-  ratio_ = sampled && older_at_ ? activity_between(visit, older_.get(), newer_.get()) : std::nullopt;
-  older_at_ = sampled ? std::optional(now) : std::nullopt;
-  std::swap(older_, newer_);
-  return ratio_;
-}
 
 std::optional<Partition::Slice> Partition::describe(Visit& visit, Device handle, DeviceInfo info, unsigned slots) {
   const Api& api = visit.api();
@@ -61,7 +34,7 @@ bool Partition::refresh(Visit& visit, Device gpu, const DeviceInfo& parent) {
   const Api& api = visit.api();
   unsigned mode = 0;
   unsigned pending = 0;
-  const int mode_code = api.mig_mode(gpu, &mode, &pending);
+  const int mode_code = visit.ask(api.mig_mode, gpu, &mode, &pending);
   if (!visit.ok(mode_code) && !is_unavailable(mode_code)) return false;
   enabled_ = mode_code == kSuccess && mode == kMigEnabled;
   const auto slots = enabled_ ? visit.get(api.max_mig_count, gpu) : 0;
@@ -86,17 +59,35 @@ bool Partition::refresh(Visit& visit, Device gpu, const DeviceInfo& parent) {
   return true;
 }
 
-std::vector<DeviceSample> Partition::read(Visit& visit, Device gpu, const DeviceInfo& parent) {
+void Partition::measure_activity(Visit& visit, Device gpu, Slice& slice, DeviceSample& sample) {
+  if (!slice.fills_instance) {
+    sample.unmeasured_because = "it shares its GPU instance, and the driver measures only whole ones";
+    return;
+  }
+  if (slice.info.instance) slice.meter.read(visit, gpu, slice.info.instance, sample.telemetry);
+  sample.readings.utilization_ratio = sample.telemetry.graphics_active_ratio;
+  sample.warming_up = slice.meter.awaits_second_look();
+  if (sample.readings.utilization_ratio) return;
+  sample.unmeasured_because = sample.warming_up ? "a MIG slice's utilisation needs a second reading"
+                                                : "the driver gives no GPM figures for this MIG slice";
+}
+
+std::vector<DeviceSample> Partition::read(Visit& visit, Device gpu, const DeviceInfo& parent, bool has_gpm) {
   const bool fresh = refresh(visit, gpu, parent);
-  const auto gpm = fresh && !slices_.empty() ? visit.get(visit.api().gpm_support, gpu) : std::nullopt;
   std::vector<DeviceSample> samples;
+  samples.reserve(slices_.size() + 1);
   for (Slice& slice : slices_) {
     DeviceSample& sample = samples.emplace_back(DeviceSample{.info = slice.info});
-    if (!fresh) continue;
-    visit.read_memory(slice.handle, sample.readings);
+    if (!fresh) {
+      sample.unmeasured_because = "the driver fails to list the MIG slices";
+      continue;
+    }
+    visit.read_memory(slice.handle, sample);
     sample.processes = processes_of_slice(visit, slice.handle);
-    if (gpm && gpm->is_supported_device != 0 && slice.fills_instance && slice.info.instance) {
-      sample.readings.utilization_ratio = slice.meter.read(visit, gpu, *slice.info.instance);
+    if (has_gpm) {
+      measure_activity(visit, gpu, slice, sample);
+    } else {
+      sample.unmeasured_because = "a MIG slice's utilisation needs GPM (Hopper or newer), which this GPU lacks";
     }
   }
   return samples;

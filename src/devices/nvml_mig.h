@@ -1,26 +1,14 @@
 #pragma once
 
-#include "devices/nvml_visit.h"
+#include "devices/nvml_gpm.h"
 
 namespace gauger::devices::nvml {
-
-// How busy one GPU instance is, from two samples of its performance counters (GPM).
-class ActivityMeter {
- public:
-  // Since the previous call, so the first gives nothing.
-  std::optional<double> read(Visit& visit, Device gpu, unsigned instance);
-
- private:
-  std::shared_ptr<OpaqueGpmSample> older_, newer_;
-  std::optional<Duration> older_at_;
-  std::optional<double> ratio_;
-};
 
 // The MIG slices of one GPU, which may change between any two calls.
 class Partition {
  public:
   // One sample for each slice. If the driver fails to list them, those last seen stay, without readings.
-  std::vector<DeviceSample> read(Visit& visit, Device gpu, const DeviceInfo& parent);
+  std::vector<DeviceSample> read(Visit& visit, Device gpu, const DeviceInfo& parent, bool has_gpm);
 
   bool enabled() const { return enabled_; }
   std::vector<DeviceInfo> last_seen() const;
@@ -35,6 +23,7 @@ class Partition {
   };
 
   static std::optional<Slice> describe(Visit& visit, Device handle, DeviceInfo info, unsigned slots);
+  static void measure_activity(Visit& visit, Device gpu, Slice& slice, DeviceSample& sample);
   bool refresh(Visit& visit, Device gpu, const DeviceInfo& parent);
 
   bool enabled_ = false;

@@ -34,15 +34,15 @@ int fetch(unsigned& count, Fill fill) {
 }
 
 template <class Info>
-int merge_version(const Function<Device, unsigned*, Info*>& function, std::size_t stride, Device device, bool mps,
-                  Entries& entries) {
+int merge_version(Visit& visit, const Function<Device, unsigned*, Info*>& function, std::size_t stride, Device device,
+                  bool mps, Entries& entries) {
   if (!function) return kFunctionNotFound;
   std::vector<char> buffer;
   unsigned count = kFirstCapacity;
   const int code = fetch(count, [&](unsigned& capacity) {
     // Room for the longest layout, so that a driver which we have misjudged still writes within bounds.
     buffer.assign(capacity * kEarlyR535ProcessInfoSize, 0);
-    return function(device, &capacity, reinterpret_cast<Info*>(buffer.data()));
+    return visit.ask(function, device, &capacity, reinterpret_cast<Info*>(buffer.data()));
   });
   for (unsigned i = 0; code == kSuccess && i < count; ++i) {
     ProcessInfoV1 info{};
@@ -59,21 +59,22 @@ int merge_version(const Function<Device, unsigned*, Info*>& function, std::size_
   return code;
 }
 
-int merge_list(const Api& api, const ProcessList& list, Device device, Entries& entries) {
+int merge_list(Visit& visit, const ProcessList& list, Device device, Entries& entries) {
+  const Api& api = visit.api();
   const bool mps = &list == &api.mps;
   const std::size_t stride = api.early_r535 ? kEarlyR535ProcessInfoSize : sizeof(ProcessInfo);
-  int code = merge_version(list.v3, stride, device, mps, entries);
-  if (is_unavailable(code)) code = merge_version(list.v2, sizeof(ProcessInfo), device, mps, entries);
-  if (is_unavailable(code)) code = merge_version(list.v1, sizeof(ProcessInfoV1), device, mps, entries);
+  int code = merge_version(visit, list.v3, stride, device, mps, entries);
+  if (is_unavailable(code)) code = merge_version(visit, list.v2, sizeof(ProcessInfo), device, mps, entries);
+  if (is_unavailable(code)) code = merge_version(visit, list.v1, sizeof(ProcessInfoV1), device, mps, entries);
   return code;
 }
 
 std::optional<Entries> list_processes(Visit& visit, Device device) {
   const Api& api = visit.api();
   Entries entries;
-  if (!visit.ok(merge_list(api, api.compute, device, entries))) return std::nullopt;
+  if (!visit.ok(merge_list(visit, api.compute, device, entries))) return std::nullopt;
   for (const ProcessList* list : {&api.graphics, &api.mps}) {
-    const int code = merge_list(api, *list, device, entries);
+    const int code = merge_list(visit, *list, device, entries);
     if (!visit.ok(code) && !is_unavailable(code) && code != kNoPermission) return std::nullopt;
   }
   return entries;
@@ -82,7 +83,7 @@ std::optional<Entries> list_processes(Visit& visit, Device device) {
 int fetch_utilization(Visit& visit, Device gpu, std::vector<ProcessUtilizationSample>& samples) {
   const std::chrono::microseconds since = (visit.now().wall - kUtilizationWindow).time_since_epoch();
   const auto ask = [&](ProcessUtilizationSample* buffer, unsigned& count) {
-    return visit.api().process_utilization(gpu, buffer, &count, std::max<std::int64_t>(since.count(), 0));
+    return visit.ask(visit.api().process_utilization, gpu, buffer, &count, std::max<std::int64_t>(since.count(), 0));
   };
   unsigned count = 0;
   int code = ask(nullptr, count);
@@ -102,12 +103,14 @@ void add_utilization(Visit& visit, Device gpu, Entries& entries) {
   if (!visit.ok(code) && code != kNotFound) return;
   for (auto& [pid, entry] : entries) {
     // An idle process has no sample. Nor may a busy MPS client, whose work is charged to the server.
-    if (!entry.mps_client) entry.reading.utilization_ratio = 0;
+    if (!entry.mps_client) entry.reading.utilization_ratio = entry.reading.memory_busy_ratio = 0;
   }
   std::ranges::sort(samples, {}, &ProcessUtilizationSample::time_stamp);
   for (const auto& sample : samples) {
     const auto found = entries.find(sample.pid);
-    if (found != entries.end()) found->second.reading.utilization_ratio = ratio_of_percent(sample.sm_util);
+    if (found == entries.end()) continue;
+    found->second.reading.utilization_ratio = ratio_of_percent(sample.sm_util);
+    found->second.reading.memory_busy_ratio = ratio_of_percent(sample.mem_util);
   }
 }
 
