@@ -73,9 +73,9 @@ Background::Background(const std::shared_ptr<Context>& context, Device gpu, cons
                  if (!visit.lost()) context->roster.set_wiring(uuid, checkup.wiring);
                }),
       pcie_(context, gpu, kPciePeriod, kPciePeriod, time_pcie),
-      facts_(context, gpu, kFactsPeriod, kRetryPause,
-             [context, uuid](Visit& visit, Device device, Facts& facts) {
-               read_facts(visit, device, facts);
+      facts_(context, gpu, kFactsPeriod, kRetryPause, read_facts),
+      paths_(context, gpu, kFactsPeriod, kRetryPause,
+             [context, uuid](Visit& visit, Device /*gpu*/, std::monostate& /*result*/) {
                context->roster.trace_paths(visit, uuid);
              }),
       retirements_(context, gpu, kFlashPeriod, kLongestPause, read_retirements),
@@ -86,6 +86,7 @@ void Background::outdate() {
   checkup_.outdate();
   pcie_.outdate();
   facts_.outdate();
+  paths_.outdate();
   xids_.renew();
 }
 
@@ -140,6 +141,7 @@ void Background::complete(DeviceSample& sample, const Moment& now, bool lacks_pc
   xids_.tend(now);
   checkup_.tend(often_, now);
   facts_.tend(seldom_, now);
+  paths_.tend(among_peers_, now);
   add_checkup(sample);
   if (!lacks_pcie_rates) pcie_.outdate();
   const bool pcie_settled = !lacks_pcie_rates || add_pcie_rates(sample.telemetry, now);

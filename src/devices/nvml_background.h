@@ -1,5 +1,7 @@
 #pragma once
 
+#include <variant>
+
 #include "devices/nvml_errand.h"
 #include "devices/nvml_events.h"
 
@@ -41,9 +43,12 @@ class Background {
   std::string uuid_;
   // Reading flash can take seconds, which must not hold up what changes often.
   Worker often_, seldom_;
+  // For the calls that name another GPU too, and so hang if that one does.
+  Worker among_peers_;
   Errand<Checkup> checkup_;
   Errand<PcieRates> pcie_;
   Errand<Facts> facts_;
+  Errand<std::monostate> paths_;
   Errand<Retirements> retirements_;
   Errand<bool> inforom_corrupt_;
   XidListener xids_;

@@ -105,10 +105,12 @@ std::vector<Link> Roster::links_of(const std::string& uuid) const {
 
 bool Roster::awaits_news(const std::string& uuid, Duration now) const {
   const std::lock_guard lock(mutex_);
-  return std::ranges::any_of(members_, [&](const auto& entry) {
-    const auto& [other, peer] = entry;
-    return other != uuid && now - peer.listed_at < kPeerPatience && (!peer.wiring || !peer.paths.contains(uuid));
-  });
+  const auto self = members_.find(uuid);
+  return self != members_.end() && std::ranges::any_of(members_, [&](const auto& entry) {
+           const auto& [other, peer] = entry;
+           const Duration met_at = std::max(peer.listed_at, self->second.listed_at);
+           return other != uuid && now - met_at < kPeerPatience && (!peer.wiring || !peer.paths.contains(uuid));
+         });
 }
 
 Figure Roster::links_down(const std::string& uuid, bool on_fabric) const {

@@ -15,13 +15,12 @@ class Roster {
   void remove(const std::string& uuid);
   void set_wiring(const std::string& uuid, const Wiring& wiring);
 
-  // Asks for the PCIe path to each GPU to which none is known. Once known, it is not asked for again, so a GPU that
-  // hangs later does not hold up the threads of its peers.
+  // Asks for the PCIe path to each GPU to which none is known. Both ends keep the answer.
   void trace_paths(Visit& visit, const std::string& uuid);
 
   // To every other GPU, in order of index.
   std::vector<Link> links_of(const std::string& uuid) const;
-  // Whether something is still to come about a GPU that has only just been listed.
+  // Whether something is still to come about a peer that it has only just met.
   bool awaits_news(const std::string& uuid, Duration now) const;
   // Nothing if it has no NVLinks, or MIG hides their state.
   Figure links_down(const std::string& uuid, bool on_fabric) const;
