@@ -4,6 +4,7 @@ namespace gauger::health {
 
 void Counter::read(Figure reading, Duration uptime) {
   compared_ = reading && last_;
+  missing_ = !reading && last_;
   change_ = compared_ ? *reading - *last_ : 0;
   if (!reading) return;
 

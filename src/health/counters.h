@@ -29,6 +29,8 @@ class Counter {
   // Between the last reading and the known one before it.
   bool rose() const { return change_ > 0; }
   bool fell() const { return change_ < 0; }
+  // It has had a reading, and the last one was not there.
+  bool is_missing() const { return missing_; }
   // At most one for each second of the window.
   std::size_t steps_kept() const { return steps_.size(); }
 
@@ -42,11 +44,12 @@ class Counter {
   Figure last_;
   Duration last_at_{};
   bool compared_ = false;
+  bool missing_ = false;
   double change_ = 0;
   std::vector<Step> steps_;
 };
 
-// The counters of a device that the rules and the policies look at.
+// The figures of a device whose history the rules and the policies look at.
 class Counters {
  public:
   void read(const Telemetry& telemetry, Duration uptime);
@@ -61,6 +64,10 @@ class Counters {
                                         &Telemetry::nvlink_replay_errors,
                                         &Telemetry::nvlink_recovery_errors,
                                         &Telemetry::nvlink5_errors,
+                                        &Telemetry::nvlink_recoveries_done,
+                                        &Telemetry::nvlink_recoveries_failed,
+                                        &Telemetry::nvlink_effective_bit_error_rate,
+                                        &Telemetry::nvlink_symbol_bit_error_rate,
                                         &Telemetry::power_violation_nanoseconds,
                                         &Telemetry::thermal_violation_nanoseconds};
 

@@ -79,7 +79,7 @@ struct Examiner::State {
 
     // An XID that comes with the sign of a reset may be later than the reset, so it stays.
     if (const auto sign = chart.resets.read(device, chart.counters)) {
-      chart.xids.clear_all(*sign, herald);
+      chart.xids.clear_until(Instant::max(), *sign, herald);
       chart.cases.note_reset(snapshot.uptime);
     }
     hear_xids(chart, snapshot, herald);
@@ -122,7 +122,7 @@ struct Examiner::State {
     Herald herald(*chart.info, chart.roster, snapshot.time, earliest_news(snapshot, chart.info->uuid), snapshot.events);
     hear_xids(chart, snapshot, herald);
     constexpr std::string_view kGone = "the device has gone";
-    chart.xids.clear_all(kGone, herald);
+    chart.xids.clear_until(Instant::max(), kGone, herald);
     chart.cases.clear_all(kGone, herald);
     return true;
   }

@@ -35,6 +35,13 @@ std::string gained(const Rise& rise, std::string_view noun) {
          whole_text(rise.total) + " in all)";
 }
 
+// For a rule with several figures, of which a device may have only some: the missing one may be the bad one.
+Verdict well_if_read(const Subject& subject, std::initializer_list<Kind> kinds) {
+  const auto is_read = [&](const Kind& kind) { return (subject.figures.*kind.figure).has_value(); };
+  const auto is_missing = [&](const Kind& kind) { return subject.counters[kind.figure].is_missing(); };
+  return std::ranges::any_of(kinds, is_read) && std::ranges::none_of(kinds, is_missing) ? well() : std::nullopt;
+}
+
 // A failure if any of these counters rose by `failing` in the window, and a warning if one rose by less.
 Verdict judge_rises(const Subject& subject, std::initializer_list<Kind> kinds, double failing = 0) {
   bool known = false;
@@ -47,7 +54,7 @@ Verdict judge_rises(const Subject& subject, std::initializer_list<Kind> kinds, d
     most = std::max(most, rise->in_window);
     evidence.push_back(gained(*rise, kind.noun));
   }
-  if (evidence.empty()) return known ? well() : std::nullopt;
+  if (evidence.empty()) return known ? well_if_read(subject, kinds) : std::nullopt;
   return most >= failing ? fail(join(evidence, ", ")) : warn(join(evidence, ", "), "Check the link if this goes on.");
 }
 
@@ -92,17 +99,16 @@ Verdict nvlink5_errors(const Subject& subject) { return judge_rises(subject, {kN
 
 Verdict nvlink_past_errors(const Subject& subject) {
   if (!is_before_blackwell(subject)) return std::nullopt;
-  bool known = false;
+  const auto kinds = {kFlitCrc, kDataCrc, kReplay, kRecovery};
   std::vector<std::string> evidence;
-  for (const Kind& kind : {kFlitCrc, kDataCrc, kReplay, kRecovery}) {
+  for (const Kind& kind : kinds) {
     const auto rise = subject.counters[kind.figure].rise();
     // While errors are coming, the rules for their rise tell of them.
     if (rise && rise->amount > 0) return std::nullopt;
     const Figure& total = subject.figures.*kind.figure;
-    known = known || total;
     if (total > 0.0) evidence.push_back(count_of(whole(*total), kind.noun));
   }
-  if (evidence.empty()) return known ? well() : std::nullopt;
+  if (evidence.empty()) return well_if_read(subject, kinds);
   return warn(join(evidence, ", ") + " since the last reset");
 }
 
@@ -112,7 +118,8 @@ Verdict nvlink_bit_errors(const Subject& subject) {
   const double most_symbol = is_before_blackwell(subject) ? kMostSymbolErrorRateBeforeBlackwell : kMostSymbolErrorRate;
   if (is_above(effective, kMostEffectiveErrorRate)) return fail_rate("effective", *effective, kMostEffectiveErrorRate);
   if (is_above(symbol, most_symbol)) return fail_rate("symbol", *symbol, most_symbol);
-  return effective || symbol ? well() : std::nullopt;
+  return well_if_read(subject,
+                      {{&Telemetry::nvlink_effective_bit_error_rate}, {&Telemetry::nvlink_symbol_bit_error_rate}});
 }
 
 Verdict nvlink_recoveries(const Subject& subject) {
@@ -123,7 +130,7 @@ Verdict nvlink_recoveries(const Subject& subject) {
     return warn("an NVLink went down and recovered " + count_of(whole(*done), "time"),
                 "Check the link if the count grows.");
   }
-  return failed || done ? well() : std::nullopt;
+  return well_if_read(subject, {{&Telemetry::nvlink_recoveries_failed}, {&Telemetry::nvlink_recoveries_done}});
 }
 
 Verdict fabric_manager(const Subject& subject) {

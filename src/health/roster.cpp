@@ -19,7 +19,9 @@ void Roster::update(std::span<const Device> family, const Snapshot& snapshot) {
       Seat& seat = seats[tenant.run.key];
       seat.holder.run_key = tenant.run.key;
       seat.holder.owner = tenant.run.owner;
-      seat.holder.share = static_cast<Share>(prorate(tenant.share, device.info.fraction, kWhole));
+      // The compute instances of one GPU instance are one place.
+      if (seat.last_seen != updates_) seat.holder.share = 0;
+      seat.holder.share += static_cast<Share>(prorate(tenant.share, device.info.fraction, kWhole));
       seat.scheduled = tenant.is_scheduled();
       seat.last_seen = updates_;
     }

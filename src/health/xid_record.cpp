@@ -80,11 +80,7 @@ void XidRecord::hear(const XidReport& report, const HealthRules& rules, const Sn
                      {Blame::Who::kAlsoJustLeft, report.instance}, report.time);
   }
   if (tells_of_recovery(report.code, report.text)) {
-    std::erase_if(open_, [&](const auto& entry) {
-      if (entry.second.incident.last_seen > report.time) return false;
-      herald.cleared(entry.second.incident, "the driver asks for no recovery any more");
-      return true;
-    });
+    clear_until(report.time, "the driver asks for no recovery any more", herald);
   } else if (severity_of(judged) > Health::kHealthy) {
     open(report, severity_of(judged), rules, now, herald);
   }
@@ -150,9 +146,14 @@ void XidRecord::expire(const HealthRules& rules, const Snapshot& now, Herald& he
   }
 }
 
-void XidRecord::clear_all(std::string_view why, Herald& herald) {
-  for (const auto& [code, known] : open_) herald.cleared(known.incident, why);
-  open_.clear();
+void XidRecord::clear_until(Instant time, std::string_view why, Herald& herald) {
+  std::erase_if(open_, [&](const auto& entry) {
+    const auto& [code, known] = entry;
+    if (known.incident.last_seen > time) return false;
+    herald.cleared(known.incident, why);
+    cleared_[code] = time;
+    return true;
+  });
 }
 
 std::vector<Incident> XidRecord::incidents(const HealthRules& rules, const DeviceInfo& device) const {

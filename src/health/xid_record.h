@@ -13,7 +13,8 @@ class XidRecord {
   void hear(const XidReport& report, const HealthRules& rules, const Snapshot& now, Herald& herald);
   // Clears the incidents whose XID has been quiet for long enough.
   void expire(const HealthRules& rules, const Snapshot& now, Herald& herald);
-  void clear_all(std::string_view why, Herald& herald);
+  // Clears each incident whose last XID came by that time.
+  void clear_until(Instant time, std::string_view why, Herald& herald);
 
   std::vector<Incident> incidents(const HealthRules& rules, const DeviceInfo& device) const;
   const std::vector<XidTally>& tallies() const { return tallies_; }
@@ -32,7 +33,7 @@ class XidRecord {
   void open(const XidReport& report, Health severity, const HealthRules& rules, const Snapshot& now, Herald& herald);
 
   std::map<int, Open> open_;
-  // When an earlier engine cleared each code.
+  // When each code was last cleared, so that the log does not open it again.
   std::map<int, Instant> cleared_;
   std::vector<XidTally> tallies_;
 };
