@@ -1,1 +1,1 @@
-gauger_layer(compat USES engine http views)
+gauger_layer(compat USES engine http views LIBRARIES crypt system::csv)
