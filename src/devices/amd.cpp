@@ -62,7 +62,10 @@ class AmdDriver final : public Driver {
       settled_ = false;
       const std::string uevent = read_attribute(node_->folder_of(entry.first) / "uevent").value_or("");
       const auto driver = value_in(uevent, "DRIVER", '=');
-      return !driver.empty() && driver != kDriver;
+      if (driver.empty() || driver == kDriver) return false;
+      node_->places.remove(entry.first);
+      ++node_->changes;
+      return true;
     });
     add_cards(found);
   }
@@ -75,7 +78,7 @@ class AmdDriver final : public Driver {
       const auto& id = ids[bus_id] = read_unique_id(node_->folder_of(bus_id));
       if (id && !seen.insert(*id).second) useless_ids_.insert(*id);
     }
-    bool added = false;
+    const std::size_t cards_before = cards_.size();
     for (const auto& [bus_id, id] : ids) {
       const int index = indexes_.try_emplace(bus_id, indexes_.size()).first->second;
       auto& card = cards_[bus_id];
@@ -83,12 +86,13 @@ class AmdDriver final : public Driver {
       if (card && !id) continue;
       DeviceInfo info = unidentified("amd", index);
       if (id) info.uuid = useless_ids_.contains(*id) ? uuid_by_place(node_->folder_of(bus_id)) : "GPU-" + *id;
-      if (card && card->placeholder().uuid == info.uuid) continue;
+      if (node_->places.uuid_of(bus_id) == info.uuid) continue;
       info.pci_bus_id = to_upper(bus_id);
-      card = std::make_shared<Card>(node_, std::move(info));
-      added = true;
+      node_->places.put(bus_id, info.uuid, PciDevice(node_->sys_root, bus_id).place());
+      ++node_->changes;
+      if (!card) card = std::make_shared<Card>(node_, std::move(info));
     }
-    if (added) node_->census.take();
+    if (cards_.size() > cards_before) node_->census.take();
   }
 
   std::shared_ptr<Node> node_;

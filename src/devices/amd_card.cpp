@@ -41,12 +41,17 @@ Card::Card(std::shared_ptr<Node> node, DeviceInfo info)
       info_(first_info_),
       folder_(node_->folder_of(info_.pci_bus_id)),
       doors_{.bus_id = to_lower(info_.pci_bus_id)},
-      pci_(node_->sys_root, info_.pci_bus_id),
       usage_(node_->proc_root) {
-  info_.model = read_model(folder_, (node_->sys_root / "../usr/share/libdrm/amdgpu.ids").lexically_normal());
-  node_->places.put(doors_.bus_id, info_.uuid, pci_.place());
-  ++node_->cards_made;
+  become(info_.uuid);
   find_doors();
+}
+
+// The card has given its id at last, or another has been put in its place.
+void Card::become(std::string uuid) {
+  info_.uuid = std::move(uuid);
+  info_.model = read_model(folder_, (node_->sys_root / "../usr/share/libdrm/amdgpu.ids").lexically_normal());
+  pci_ = PciDevice(node_->sys_root, info_.pci_bus_id);
+  has_facts_ = false;
 }
 
 void Card::find_doors() {
@@ -122,12 +127,15 @@ DeviceSample Card::lost() {
 }
 
 std::vector<DeviceSample> Card::read(const Moment& now, const Introduce& introduce) {
+  std::string uuid = node_->places.uuid_of(doors_.bus_id);
+  if (uuid.empty()) return {};
+  if (uuid != info_.uuid) become(std::move(uuid));
   std::error_code gone;
   if (!fs::exists(folder_ / "drm", gone)) return {lost()};
-  if (now.uptime >= next_description_ || node_->cards_made != cards_made_) {
+  if (now.uptime >= next_description_ || node_->changes != changes_) {
     introduce(info_);
     next_description_ = now.uptime + kBetweenDescriptions;
-    cards_made_ = node_->cards_made;
+    changes_ = node_->changes;
     describe();
   }
 

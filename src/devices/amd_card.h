@@ -17,9 +17,10 @@ struct Node {
   const std::filesystem::path proc_root;
   const std::string driver_version;
   ErrorCount errors{0};
-  std::atomic<unsigned> cards_made{0};
   Census census;
+  // The driver names each card here, and counts the changes.
   PciMap places;
+  std::atomic<unsigned> changes{0};
 };
 
 class Card final : public Probe {
@@ -39,6 +40,7 @@ class Card final : public Probe {
     std::pair<Figure, Figure> rates;
   };
 
+  void become(std::string uuid);
   void find_doors();
   void describe();
   DeviceSample lost();
@@ -55,7 +57,7 @@ class Card final : public Probe {
   Facts facts_;
   bool has_facts_ = false;
   // The node's count when this card's links were found.
-  unsigned cards_made_ = 0;
+  unsigned changes_ = 0;
   Duration next_description_ = Duration::min();
   Duration next_ecc_ = Duration::min();
   Duration next_traffic_ = Duration::min();

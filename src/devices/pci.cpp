@@ -116,6 +116,17 @@ void PciMap::put(const std::string& key, std::string uuid, PciPlace place) {
   entries_[key] = {std::move(uuid), std::move(place)};
 }
 
+void PciMap::remove(const std::string& key) {
+  const std::lock_guard lock(mutex_);
+  entries_.erase(key);
+}
+
+std::string PciMap::uuid_of(const std::string& key) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(key);
+  return found == entries_.end() ? "" : found->second.uuid;
+}
+
 std::size_t PciMap::size() const {
   const std::lock_guard lock(mutex_);
   return entries_.size();

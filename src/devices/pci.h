@@ -47,6 +47,9 @@ class PciDevice {
 class PciMap {
  public:
   void put(const std::string& key, std::string uuid, PciPlace place);
+  void remove(const std::string& key);
+  // Empty if there is no such device.
+  std::string uuid_of(const std::string& key) const;
   std::size_t size() const;
   // To each of the others of which something is known. `direct_links_to` is given the other's key.
   std::vector<Link> links_of(const std::string& key,

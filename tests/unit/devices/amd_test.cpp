@@ -195,8 +195,7 @@ TEST(Amd, APassingErrorNeverLeadsToAnotherId) {
   EXPECT_EQ(tree.tick(0s).devices.at(0).info.uuid, "unidentified-amd-0");
   tree.set(0, kRadeon);
   tree.tick(1s);
-  tree.tick(2s);
-  ASSERT_EQ(tree.tick(3s).devices.size(), 1);
+  ASSERT_EQ(tree.tick(2s).devices.size(), 1);
   EXPECT_EQ(tree[0].info.uuid, "GPU-3d2c1b0a99887766");
 }
 
@@ -226,8 +225,6 @@ TEST(Amd, ACardThatGoesIsLostUnlessAnotherDriverHasIt) {
   tree.set(1, {{"config", std::string(64, '\xff')}});
   tree.unbind(2, "vfio-pci");
   tree.tick(1s);
-  // A station is let go once a survey finds it at rest.
-  for (int i = 0; i < 1000 && tree.tick(2s).devices.size() > 2; ++i) std::this_thread::yield();
   ASSERT_EQ(tree.tick(2s).devices.size(), 2);
   for (int card = 0; card < 2; ++card) {
     EXPECT_EQ(tree[card].readings, Readings{.health = Health::kFailure});
