@@ -2,7 +2,8 @@
 node: busy01
 
 devices:
-  - &gpu {model: NVIDIA H100 80GB HBM3, memory: 81559MiB, reserved: 479MiB, idle_watts: 70, busy_watts: 700}
+  - &gpu {model: NVIDIA H100 80GB HBM3, memory: 81559MiB, reserved: 479MiB, idle_watts: 70, busy_watts: 700,
+          gpm: true, nvswitch_links: 18}
   - *gpu
   - *gpu
   - *gpu

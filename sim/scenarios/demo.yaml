@@ -2,20 +2,28 @@
 node: gpu01
 cluster: demo
 
+# Each pair shares a PCIe switch and NVLinks. The H100s are on the first socket, and the other GPUs on the second.
 devices:
-  - {name: h100-0, model: NVIDIA H100 80GB HBM3, memory: 81559MiB, reserved: 479MiB, idle_watts: 72, busy_watts: 690}
+  - {name: h100-0, model: NVIDIA H100 80GB HBM3, memory: 81559MiB, reserved: 479MiB, idle_watts: 72, busy_watts: 690,
+     power_limit: 700, gpm: true, cpus: "0-47,96-143", upstream: [bridge0, switch0], nvlinks: {h100-1: 18}}
   - {name: h100-1, model: NVIDIA H100 80GB HBM3, memory: 81559MiB, reserved: 479MiB, idle_watts: 69, busy_watts: 680,
-     busy_celsius: 78}
-  - {name: a100-0, model: NVIDIA A100-SXM4-80GB, memory: 80GiB, reserved: 768MiB, idle_watts: 61}
-  - {name: a100-1, model: NVIDIA A100-SXM4-80GB, memory: 80GiB, reserved: 768MiB, idle_watts: 58, idle_celsius: 32}
-  - {name: l40s, model: NVIDIA L40S, memory: 46068MiB, reserved: 600MiB, idle_watts: 34, busy_watts: 340}
+     busy_celsius: 78, power_limit: 700, gpm: true, cpus: "0-47,96-143", upstream: [bridge0, switch0]}
+  - {name: a100-0, model: NVIDIA A100-SXM4-80GB, memory: 80GiB, reserved: 768MiB, idle_watts: 61,
+     numa: 1, cpus: "48-95,144-191", upstream: [bridge2, switch2], nvlinks: {a100-1: 12}}
+  - {name: a100-1, model: NVIDIA A100-SXM4-80GB, memory: 80GiB, reserved: 768MiB, idle_watts: 58, idle_celsius: 32,
+     numa: 1, cpus: "48-95,144-191", upstream: [bridge2, switch2]}
+  - {name: l40s, model: NVIDIA L40S, memory: 46068MiB, reserved: 600MiB, idle_watts: 34, busy_watts: 340,
+     power_limit: 350, numa: 1, cpus: "48-95,144-191", upstream: [bridge2]}
   - name: h100-mig
     model: NVIDIA H100 80GB HBM3
     memory: 81559MiB
     reserved: 479MiB
     idle_watts: 75
     busy_watts: 650
+    power_limit: 700
     gpm: true
+    cpus: "0-47,96-143"
+    upstream: [bridge1]
     slices:
       - {name: mig-large, profile: 4g.40gb, memory: 40192MiB}
       - {name: mig-small, profile: 3g.40gb, memory: 40192MiB}

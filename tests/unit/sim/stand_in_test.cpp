@@ -1,16 +1,6 @@
 // The stand-ins are as strict as the vendors' libraries, so that a client's mistakes show.
-#include <gtest/gtest.h>
-
-#include "base/manual_clock.h"
-#include "devices/library.h"
 #include "sim/dcmi/api.h"
-#include "sim/host/simulation.h"
-#include "sim/nvml/api.h"
-#include "support/scratch.h"
-
-// Calls a function of the stand-in that the fixture has opened, by its C name.
-#define NVML(name) reinterpret_cast<decltype(&nvml::name)>(nvml_library.find(#name))
-#define DCMI(name) reinterpret_cast<decltype(&dcmi::name)>(dcmi_library.find(#name))
+#include "stand_ins.h"
 
 namespace gauger::sim {
 namespace {
@@ -30,19 +20,8 @@ faults:
   - {kind: xid, code: 45, device: 0, from: 5s}
   - {kind: xid, code: 79, device: 1, from: 6s})";
 
-struct StandIn : testing::Test {
-  test::Scratch scratch;
-  ManualClock clock{Instant{}};
-  Simulation simulation{scratch.write("s.yaml", kScenario), clock};
-  devices::Library nvml_library{{simulation.libraries().nvml}};
-  devices::Library dcmi_library{{simulation.libraries().dcmi}};
-
-  const nvml::Handle* gpu(unsigned index) const {
-    const nvml::Handle* handle = nullptr;
-    EXPECT_EQ(NVML(nvmlInit_v2)(), 0);
-    EXPECT_EQ(NVML(nvmlDeviceGetHandleByIndex_v2)(index, &handle), 0);
-    return handle;
-  }
+struct StandIn : Playing {
+  StandIn() : Playing(kScenario) {}
 };
 
 TEST_F(StandIn, NvmlCountsItsStarts) {
