@@ -85,7 +85,8 @@ def main() -> None:
     on_tick = sum(on for _, on in slow)
     print(f"Slow calls, from the start: {len(slow):,}, of which {on_tick:,} on a tick's thread")
 
-    hung = watch(arguments.program, A100, 10, *({"kind": "hang", "call": name} for name in SLOW))
+    hangs: list[Entry] = [{"kind": "hang", "call": name} for name in SLOW]
+    hung = watch(arguments.program, A100, 10, *hangs)
     print(f"Oldest sample while the slow calls hang for good: {hung.oldest_sample_seconds:.2f} s")
 
     require({name for name, _ in slow} == SLOW and bool(hung.slow_calls()), "a slow call was never made")

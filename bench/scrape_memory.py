@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The resident memory of an agent and of an exporter after 10,000 scrapes, while processes come and go and XIDs occur."""
+"""The resident memory of an agent and of an exporter after 10,000 scrapes, with process churn and XIDs."""
 
 import argparse
 import re

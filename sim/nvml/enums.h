@@ -1,7 +1,7 @@
 #pragma once
 
 // NVIDIA's numbers. Each is named as in nvml.h, less the prefix above its list, by which
-// tests/system/test_stand_in_header.py finds it there.
+// tests/system/test_stand_in.py finds it there.
 namespace gauger::sim::nvml {
 
 // NVML_FI_DEV_

@@ -8,8 +8,19 @@ struct EventSet {
 
 namespace {
 
-// A wait looks at the scenario this often by itself. Any other call also does, and wakes it.
-constexpr Duration kLongestNap{200};
+// A wait looks for a new scenario file this often by itself. Any other call also does, and wakes it.
+constexpr Duration kLongestNap{1000};
+
+Duration nap_in(const Scene& scene) {
+  Duration nap = kLongestNap;
+  for (const Fault& fault : scene.scenario->faults) {
+    if (fault.kind != Fault::Kind::kXid) continue;
+    const auto last = fault.window.latest(scene.time);
+    const Duration next = fault.window.occurrence(last ? last->number + 1 : 0).from;
+    if (next > scene.time) nap = std::min(nap, next - scene.time);
+  }
+  return nap;
+}
 
 }  // namespace
 
@@ -43,9 +54,11 @@ Return nvmlEventSetWait_v2(EventSet* set, EventData* data, unsigned timeout_ms) 
   if (set == nullptr || data == nullptr) return kInvalidArgument;
   const auto deadline = std::chrono::steady_clock::now() + Duration{timeout_ms};
   for (;;) {
-    if (const Return code = admit(Call{__func__, Vendor::kNvidia}); code != kSuccess) return code;
+    const Call call{__func__, Vendor::kNvidia};
+    if (const Return code = admit(call); code != kSuccess) return code;
+    const Duration nap = nap_in(call.scene);
     const auto left = std::chrono::ceil<Duration>(deadline - std::chrono::steady_clock::now());
-    if (const auto xid = set->queue->take(std::clamp(left, Duration::zero(), kLongestNap))) {
+    if (const auto xid = set->queue->take(std::clamp(left, Duration::zero(), nap))) {
       *data = {.device = handle_of({.device_uuid = xid->device_uuid}),
                .eventType = kEventXid,
                .eventData = static_cast<unsigned long long>(xid->code),
@@ -53,7 +66,7 @@ Return nvmlEventSetWait_v2(EventSet* set, EventData* data, unsigned timeout_ms) 
                .computeInstanceId = xid->instance ? 0 : kNoInstance};
       return kSuccess;
     }
-    if (left <= kLongestNap) return kTimeout;
+    if (left <= nap) return kTimeout;
   }
 }
 

@@ -1,4 +1,5 @@
 #include <climits>
+#include <cstring>
 #include <span>
 
 #include "sim/nvml/telemetry.h"
@@ -12,7 +13,7 @@ constexpr ValueType kNarrow = ValueType::kUnsignedInt;
 constexpr ValueType kWide = ValueType::kUnsignedLongLong;
 constexpr unsigned kAllLinks = UINT_MAX;
 // Whatever an entry leaves undefined is filled with this, so that a client that reads it is found out.
-constexpr unsigned long long kRubbish = 0x5A5A5A5A5A5A5A5A;
+constexpr int kRubbish = 0x5A;
 
 struct CountField {
   Field id;
@@ -50,9 +51,17 @@ constexpr auto kCountFields = std::to_array<CountField>({
     {kPerfPolicyReliability, &Telemetry::reliability_violation_nanoseconds, kWide},
 });
 
+template <class Number>
+Return fill_as(FieldValue& field, Figure figure) {
+  Number number = 0;
+  const Return code = store(figure, &number);
+  if (code == kSuccess) std::memcpy(field.value, &number, sizeof number);
+  return code;
+}
+
 Return fill(FieldValue& field, Figure figure, ValueType type) {
   field.valueType = type;
-  return type == kNarrow ? store(figure, &field.value.uiVal) : store(figure, &field.value.ullVal);
+  return type == kNarrow ? fill_as<unsigned>(field, figure) : fill_as<unsigned long long>(field, figure);
 }
 
 // A mantissa up to 15, times ten to the minus an exponent up to 255.
@@ -161,7 +170,7 @@ Return nvmlDeviceGetFieldValues(const Handle* handle, int count, FieldValue* val
     for (FieldValue& field : std::span(values, count)) {
       field.timestamp = std::chrono::microseconds(call.scene.wall().time_since_epoch()).count();
       field.latencyUsec = 0;
-      field.value.ullVal = kRubbish;
+      std::memset(field.value, kRubbish, sizeof field.value);
       field.nvmlReturn = fill_any(call, counts, field);
     }
     return kSuccess;

@@ -3,7 +3,7 @@
 #include "sim/nvml/api.h"
 #include "sim/nvml/enums.h"
 
-// NVIDIA's C interface for a GPU's facts, telemetry, errors and links. tests/system/test_stand_in_header.py compares it
+// NVIDIA's C interface for a GPU's facts, telemetry, errors and links. tests/system/test_stand_in.py compares it
 // with nvml.h.
 namespace gauger::sim::nvml {
 
@@ -22,11 +22,6 @@ struct BAR1Memory {
   unsigned long long bar1Used;
 };
 
-union Value {
-  unsigned long long ullVal;
-  unsigned uiVal;
-};
-
 struct FieldValue {
   Field fieldId;
   unsigned scopeId;
@@ -34,7 +29,8 @@ struct FieldValue {
   long long latencyUsec;
   ValueType valueType;
   Return nvmlReturn;
-  Value value;
+  // A union, of which `valueType` names the member.
+  unsigned char value[8];
 };
 
 struct GridLicenseExpiry {

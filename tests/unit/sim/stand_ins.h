@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cstring>
+
 #include "base/manual_clock.h"
 #include "devices/library.h"
 #include "sim/host/simulation.h"
@@ -38,8 +40,9 @@ struct Playing : testing::Test {
     nvml::FieldValue entry{.fieldId = nvml::Field{id}, .scopeId = scope};
     EXPECT_EQ(NVML(nvmlDeviceGetFieldValues)(gpu(index), 1, &entry), 0);
     if (entry.nvmlReturn != 0) return -entry.nvmlReturn;
-    return entry.valueType == nvml::ValueType::kUnsignedInt ? entry.value.uiVal
-                                                            : static_cast<long long>(entry.value.ullVal);
+    long long value = 0;
+    std::memcpy(&value, entry.value, entry.valueType == nvml::ValueType::kUnsignedInt ? 4 : 8);
+    return value;
   }
 
   // It is seen a second later.
