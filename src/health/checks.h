@@ -37,11 +37,6 @@ inline bool is_present(const Device& device) {
   return !device.silent && !device.symptoms.lost && device.readings != Readings{};
 }
 
-// A symptom that is absent is known to be so only if the device gave full answers.
-inline Verdict well_if_answering(const Device& device) {
-  return is_present(device) && !device.symptoms.reset_required && !device.warming_up ? well() : std::nullopt;
-}
-
 // One for each rule. docs/health.md has their limits.
 namespace checks {
 

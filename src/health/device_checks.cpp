@@ -14,6 +14,11 @@ std::string held_down(std::string_view cause, const Rise& rise) {
          " of the last " + format_duration(rise.over);
 }
 
+// A symptom that is absent is known to be so only if the device gave full answers.
+Verdict well_if_answering(const Device& device) {
+  return is_present(device) && !device.symptoms.reset_required && !device.warming_up ? well() : std::nullopt;
+}
+
 std::string hexadecimal(unsigned code) {
   std::array<char, sizeof("0x12345678")> text{};
   std::snprintf(text.data(), text.size(), "0x%08X", code);

@@ -146,12 +146,14 @@ Verdict fabric_manager(const Subject& subject) {
     case Symptoms::Fabric::kNone:
       break;
   }
-  return well_if_answering(subject.device);
+  // A GPU does not leave its fabric, so one that had a fault there has only not been read.
+  return std::nullopt;
 }
 
 Verdict fabric_health(const Subject& subject) {
-  const std::vector<std::string>& faults = subject.device.symptoms.fabric_faults;
-  return faults.empty() ? well_if_answering(subject.device) : fail("the NVLink fabric reports: " + join(faults, ", "));
+  const Symptoms& symptoms = subject.device.symptoms;
+  if (!symptoms.fabric_faults.empty()) return fail("the NVLink fabric reports: " + join(symptoms.fabric_faults, ", "));
+  return symptoms.fabric == Symptoms::Fabric::kNone ? std::nullopt : well();
 }
 
 }  // namespace gauger::health::checks

@@ -13,6 +13,8 @@ namespace {
 // More than NVIDIA has codes.
 constexpr std::size_t kMostTallies = 256;
 constexpr std::size_t kMostLogBytes = 200;
+// Nothing corrects the clock that stamps the kernel's log, so it may gain one part in this many on ours.
+constexpr int kMostDrift = 10'000;
 
 Health severity_of(XidClass judged) {
   if (judged == XidClass::kFailure) return Health::kFailure;
@@ -103,7 +105,7 @@ void XidRecord::open(const XidReport& report, Health severity, const HealthRules
   const Duration uptime = report.earlier ? uptime_at(report.time, now) : now.uptime;
   if (report.earlier) {
     const auto cleared = cleared_.find(report.code);
-    if (cleared != cleared_.end() && report.time <= cleared->second) return;
+    if (cleared != cleared_.end() && report.time - uptime / kMostDrift <= cleared->second) return;
     if (now.uptime - uptime >= quiet_for(severity, rules)) return;
   }
 

@@ -194,9 +194,17 @@ TEST(Rules, ASymptomStaysUntilTheDeviceAnswersWithoutIt) {
     ward.gpu().readings = {};
     EXPECT_EQ(ward.run(1h, 1min), incidents);
     ward.bring_back();
-    ward.gpu().symptoms.alarm_level = 0;
+    ward.gpu().symptoms = {.fabric = Fabric::kReady, .alarm_level = 0};
     EXPECT_EQ(ward.tick(), Lines{});
   }
+}
+
+TEST(Rules, AFabricThatIsNotReadKeepsItsFaults) {
+  Ward ward;
+  ward.gpu().symptoms = {.fabric = Symptoms::Fabric::kFailed, .fabric_faults = {"a route is unhealthy"}};
+  ward.tick();
+  ward.gpu().symptoms = {};
+  EXPECT_EQ(ward.tick(), (Lines{"fabric_health failure", "fabric_manager failure"}));
 }
 
 TEST(Rules, EvidenceAndAdviceFitTheVendor) {

@@ -166,6 +166,22 @@ TEST(Xids, ARestartNeitherForgetsNorDoublesNorRevives) {
   EXPECT_EQ(ward.tick(30min), Lines{});
 }
 
+TEST(Xids, ALogWhoseClockHasGainedRevivesNothingButALaterXidOpensAgain) {
+  Ward ward;
+  ward.xid(79);
+  ward.lose();
+  ward.tick();
+  ward.bring_back();
+  ward.tick();
+  ward.tick(1h);
+  ward.restart();
+  ward.xid(79, "", 1h - 10s);
+  EXPECT_EQ(ward.tick(), Lines{});
+  ward.restart();
+  ward.xid(79, "", 59min);
+  EXPECT_EQ(ward.tick(), Lines{"xid 79 failure"});
+}
+
 TEST(Xids, ARecalledOneWaitsForItsDevice) {
   Ward ward;
   ward.xid(48);
