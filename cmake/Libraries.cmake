@@ -8,7 +8,7 @@ find_package(OpenSSL REQUIRED)
 find_package(SQLite3 REQUIRED)
 
 # These have no CMake package, or one whose target's name differs between distributions.
-foreach(name cctz csv yaml-cpp)
+foreach(name cctz csv ncursesw tinfo yaml-cpp)
   find_library(${name}_LIBRARY ${name} REQUIRED)
   add_library(system::${name} UNKNOWN IMPORTED)
   set_target_properties(system::${name} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY})

@@ -5,72 +5,67 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "ledger/history.h"
 
 namespace gauger::agent {
 namespace {
 
 using State = CollectorStatus::State;
 
-// What a kill can lose, beside the interval itself.
-constexpr Duration kWritePeriod = std::chrono::seconds{5};
-constexpr Duration kFlushPatience = std::chrono::seconds{2};
-constexpr int kLastFlushes = 4;
 constexpr Duration kLongestTick = std::chrono::seconds{30};
+constexpr std::size_t kMostLinesOfATick = 32;
 
-Descriptor become_its_agent(ledger::Ledger& ledger, bool simulated) {
-  Descriptor role = ledger.take_role("agent");
-  ledger.database().check_integrity();
-  ledger.admit(simulated);
-  return role;
-}
-
-// An agent leaves without closing its ledger, and people copy a stopped agent's ledger without its log.
-void make_whole_in_one_file(const std::filesystem::path& file) {
-  try {
-    ledger::Database database(file, ledger::Database::Access::kWrite);
-    database.set_patience(kFlushPatience);
-    database.empty_log();
-  } catch (const Error& error) {
-    log_line("the newest books stay in " + file.string() + "-wal: " + error.what());
-  }
+void log_events(std::span<const Event> events) {
+  const std::size_t shown = std::min(events.size(), kMostLinesOfATick);
+  for (const Event& event : events.first(shown)) log_line(event.message);
+  const auto rest = events.subspan(shown);
+  if (!rest.empty()) log_line(count_of(std::ssize(rest), "more event") + " of this moment are at /api/v1/events");
 }
 
 }  // namespace
 
 Agent::Agent(engine::Source& engine, const std::shared_ptr<const Snapshot>& first, const std::filesystem::path& ledger,
-             Duration interval, const Clock& clock)
+             Duration interval, const Clock& clock, Kind kind)
     : engine_(engine),
-      clock_(clock),
       interval_(interval),
-      ledger_(ledger, ledger::Ledger::Access::kWrite),
-      role_(become_its_agent(ledger_, first->simulated)),
-      bookkeeper_(interval, ledger_.booked_until()),
-      writer_(ledger_, kWritePeriod) {
+      ledger_(ledger),
+      node_(first->node),
+      simulated_(first->simulated),
+      books_(kind == Kind::kBookkeeping ? std::make_unique<Books>(ledger, *first) : nullptr),
+      watch_(interval, clock, books_ ? books_->take_past() : engine::Watch::Past{}) {
   record(first);
 }
 
-void Agent::tick() { record(engine_.snapshot()); }
+std::shared_ptr<const Snapshot> Agent::tick() {
+  auto snapshot = engine_.snapshot();
+  record(snapshot);
+  return snapshot;
+}
 
 void Agent::flush() {
-  for (int attempt = 0; attempt < kLastFlushes; ++attempt) {
-    if (writer_.flush(kFlushPatience)) return make_whole_in_one_file(ledger_.database().file());
-  }
-  const CollectorStatus status = writer_.status();
-  throw Error("the last of the books could not be written: " +
-              (status.state == State::kFailing ? status.detail : "the disk does not answer"));
+  if (books_) books_->close();
 }
 
 std::shared_ptr<const Snapshot> Agent::snapshot() {
-  std::unique_lock lock(mutex_);
-  const auto newest = newest_;
-  lock.unlock();
-  auto shown = std::make_shared<Snapshot>(*newest);
-  const Duration since = clock_.uptime() - shown->uptime;
-  for (Device& device : shown->devices) {
-    if (device.sample_age) *device.sample_age += since;
-  }
-  shown->collectors.push_back(writer_.status());
+  auto shown = watch_.own_copy();
+  if (books_) shown->collectors.push_back(books_->writer().status());
   return shown;
+}
+
+std::vector<ProcessSummary> Agent::process(int pid) {
+  auto stays = watch_.stays_of(pid);
+  try {
+    ledger::Ledger books(ledger_, ledger::Ledger::Access::kRead);
+    if (books.is_simulated() == simulated_) {
+      std::ranges::move(ledger::stays_of(books, node_, pid), std::back_inserter(stays));
+    }
+  } catch (const NotFound&) {
+    // There is no ledger, so no more is known.
+    return engine::of_last_process(std::move(stays));
+  } catch (const Error&) {
+    if (stays.empty()) throw;
+  }
+  return engine::of_last_process(std::move(stays));
 }
 
 std::vector<views::OwnerTotal> Agent::totals() {
@@ -78,30 +73,26 @@ std::vector<views::OwnerTotal> Agent::totals() {
   return totals_.list();
 }
 
-bool Agent::is_alive() {
-  const std::lock_guard lock(mutex_);
-  return clock_.uptime() - newest_->uptime <= interval_ + kLongestTick;
-}
+bool Agent::is_alive() { return watch_.since_last_snapshot() <= interval_ + kLongestTick; }
 
 std::unique_ptr<ledger::Ledger> Agent::open_books() {
-  if (writer_.status().state == State::kWorking) writer_.flush(kFlushPatience);
-  return std::make_unique<ledger::Ledger>(ledger_.database().file(), ledger::Ledger::Access::kRead);
+  if (books_) books_->catch_up();
+  return std::make_unique<ledger::Ledger>(ledger_, ledger::Ledger::Access::kRead);
 }
 
 void Agent::record(const std::shared_ptr<const Snapshot>& snapshot) {
-  const auto bookings = bookkeeper_.record(snapshot);
-  Postings postings = bookkeeper_.take();
-  for (const Event& event : postings.events) log_line(event.message);
-  writer_.submit(std::move(postings));
-  log_changes(snapshot->collectors);
-
+  auto [bookings, postings] = watch_.record(snapshot);
+  if (books_) {
+    log_events(postings.events);
+    books_->writer().submit(std::move(postings));
+    log_changes(snapshot->collectors);
+  }
   const std::lock_guard lock(mutex_);
-  newest_ = snapshot;
   totals_.add(bookings, snapshot->uptime);
 }
 
 void Agent::log_changes(std::vector<CollectorStatus> collectors) {
-  collectors.push_back(writer_.status());
+  collectors.push_back(books_->writer().status());
   for (const auto& [name, state, detail, errors] : collectors) {
     State& logged = logged_states_.try_emplace(name, State::kAbsent).first->second;
     if (std::exchange(logged, state) == state) continue;

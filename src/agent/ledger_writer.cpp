@@ -28,6 +28,11 @@ LedgerWriter::~LedgerWriter() {
 void LedgerWriter::submit(Postings postings) {
   const std::lock_guard lock(mutex_);
   ++submitted_;
+  // Listeners have heard of them, and may ask the next agent for what follows.
+  if (!postings.events.empty()) {
+    hurried_ = true;
+    changed_.notify_all();
+  }
   if (waiting_) {
     waiting_->absorb(std::move(postings));
   } else {

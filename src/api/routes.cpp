@@ -1,8 +1,10 @@
 #include "api/routes.h"
 
 #include "api/access.h"
+#include "api/event_stream.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "compat/rest.h"
 #include "report/answer.h"
 #include "wire/object_writer.h"
 #include "wire/snapshot_json.h"
@@ -23,16 +25,35 @@ http::Response refuse(int status, const std::string& message, http::Pairs header
   return {status, kJson, wire::error_json(message), std::move(headers)};
 }
 
+void refuse_parameters(const http::Request& request) {
+  for (const auto& [name, value] : request.parameters) {
+    if (name != "format" || value != "json") throw UsageError(request.path + " takes no parameter but format=json");
+  }
+}
+
+int pid_of(const http::Request& request) {
+  const auto& given = request.parameters;
+  const auto pid = given.size() == 1 && given[0].first == "pid" ? parse_number<int>(given[0].second) : std::nullopt;
+  if (!pid || *pid < 1) throw UsageError(request.path + " takes one parameter, as in pid=4242");
+  return *pid;
+}
+
 }  // namespace
 
+std::optional<std::string> Routes::refusal(const http::Request& request) const {
+  if (options_.opens_dcgm_routes && request.path.starts_with(compat::kRestPrefix)) return std::nullopt;
+  return refusal_of(request, options_.token);
+}
+
 bool Routes::is_slow(const http::Request& request) const {
-  return (request.path == "/api/v1/report" || request.path == "/api/v1/job") && !refusal_of(request, options_.token);
+  const std::string& path = request.path;
+  const bool reads_ledger = path == "/api/v1/report" || path == "/api/v1/job" || path == "/api/v1/process" ||
+                            path.starts_with(compat::kRestProcessPrefix);
+  return reads_ledger && !refusal(request);
 }
 
 http::Response Routes::answer(const http::Request& request) {
-  if (const auto refusal = refusal_of(request, options_.token)) {
-    return refuse(401, *refusal, {{"WWW-Authenticate", "Bearer"}});
-  }
+  if (const auto why = refusal(request)) return refuse(401, *why, {{"WWW-Authenticate", "Bearer"}});
   if (request.method != "GET") {
     return refuse(405, "only GET and HEAD are answered", {{"Allow", "GET, HEAD"}});
   }
@@ -49,21 +70,30 @@ http::Response Routes::answer(const http::Request& request) {
 
 http::Response Routes::route(const http::Request& request) {
   const std::string& path = request.path;
-  if (path == "/metrics") return {200, kMetrics, views::metrics_page(*backend_.snapshot(), backend_.totals())};
+  if (path == "/metrics") return metrics();
   if (path == "/healthz") {
     return backend_.is_alive() ? http::Response{200, kText, "ok\n"}
                                : http::Response{503, kText, "sampling has stopped\n"};
   }
-  if (path == "/api/v1/ps") {
-    for (const auto& [name, value] : request.parameters) {
-      if (name != "format" || value != "json") throw UsageError("/api/v1/ps takes no parameter but format=json");
-    }
-    return {200, kJson, wire::snapshot_json(*backend_.snapshot())};
+  if (path == "/api/v1/ps" || path == "/api/v1/snapshot") {
+    refuse_parameters(request);
+    return {200, kJson, (path == "/api/v1/ps" ? wire::snapshot_json : wire::whole_snapshot_json)(*backend_.snapshot())};
   }
+  if (path == "/api/v1/process") return {200, kJson, wire::stays_json(backend_.process(pid_of(request)))};
+  if (path == "/api/v1/events") return event_stream(backend_.events(), request);
+  if (path.starts_with(compat::kRestPrefix)) return compat::answer_rest(backend_, path, options_.zone);
   if (path == "/api/v1/report") return read_books(report::Subject::kReport, request);
   if (path == "/api/v1/job") return read_books(report::Subject::kJob, request);
-  throw NotFound("there is no " + quote(path) +
-                 "; there are /metrics, /healthz, /api/v1/ps, /api/v1/report and /api/v1/job");
+  throw NotFound(
+      "there is no " + quote(path) +
+      "; there are /metrics, /healthz, /dcgm/..., and under /api/v1: ps, snapshot, process, events, report, job");
+}
+
+http::Response Routes::metrics() {
+  const auto snapshot = backend_.snapshot();
+  std::string page = views::metrics_page(*snapshot, backend_.totals());
+  if (options_.more_metrics) page += options_.more_metrics(*snapshot);
+  return {200, kMetrics, std::move(page)};
 }
 
 http::Response Routes::read_books(report::Subject subject, const http::Request& request) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/source.h"
+#include "engine/event_log.h"
 #include "http/server.h"
 #include "report/request.h"
 #include "views/metrics.h"
@@ -8,8 +8,9 @@
 namespace gauger::api {
 
 // What the routes show. Called from several threads at once.
-class Backend : public engine::Source {
+class Backend : public engine::Feed {
  public:
+  virtual const engine::EventLog& events() = 0;
   virtual std::vector<views::OwnerTotal> totals() = 0;
   // False if its ticks have stopped. A silent device or a full disk is no reason to restart it.
   virtual bool is_alive() = 0;
@@ -22,6 +23,10 @@ struct Options {
   std::string token;
   PriceList prices;
   settings::Zone zone{"UTC"};
+  // The /dcgm/ routes need no token.
+  bool opens_dcgm_routes = false;
+  // Series to serve after our own, if any.
+  std::function<std::string(const Snapshot&)> more_metrics;
 };
 
 class Routes final : public http::Service {
@@ -33,6 +38,8 @@ class Routes final : public http::Service {
   http::Response answer(const http::Request& request) override;
 
  private:
+  std::optional<std::string> refusal(const http::Request& request) const;
+  http::Response metrics();
   http::Response route(const http::Request& request);
   http::Response read_books(report::Subject subject, const http::Request& request);
 

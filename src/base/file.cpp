@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -51,7 +53,14 @@ std::optional<Descriptor> try_lock_file(const std::filesystem::path& path) {
 }
 
 std::filesystem::path installation_folder() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  Dl_info object{};
+  link_map* loaded = nullptr;
+  ::dladdr1(reinterpret_cast<void*>(&installation_folder), &object, reinterpret_cast<void**>(&loaded), RTLD_DL_LINKMAP);
+  // The program itself has no name in that list.
+  const bool in_library = loaded != nullptr && *loaded->l_name != '\0';
+  const auto file =
+      in_library ? std::filesystem::weakly_canonical(loaded->l_name) : std::filesystem::read_symlink("/proc/self/exe");
+  return file.parent_path().parent_path();
 }
 
 }  // namespace gauger

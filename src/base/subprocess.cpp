@@ -1,7 +1,6 @@
 #include "base/subprocess.h"
 
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/spawn.h"
 #include "base/text.h"
 
 namespace gauger {
@@ -29,48 +29,10 @@ struct Pipe {
   Descriptor writer;
 };
 
-std::vector<std::string> environment_with(const std::vector<std::string>& changes) {
-  const auto name_of = [](std::string_view variable) { return variable.substr(0, variable.find('=')); };
-  std::vector<std::string> variables;
-  for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
-  for (const std::string& change : changes) {
-    std::erase_if(variables, [&](const std::string& variable) { return name_of(variable) == name_of(change); });
-    if (name_of(change) != change) variables.push_back(change);
-  }
-  return variables;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> pointers(strings.size() + 1);
-  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
-  return pointers;
-}
-
 class Child {
  public:
-  Child(const Invocation& invocation, Descriptor output, Descriptor errors) {
-    auto arguments = invocation.arguments;
-    auto environment = environment_with(invocation.environment);
-
-    posix_spawn_file_actions_t actions;
-    ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    ::posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
-    ::posix_spawn_file_actions_adddup2(&actions, errors.get(), STDERR_FILENO);
-    // The agent blocks the signals that end it, and a child would inherit that.
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    ::sigemptyset(&none);
-    ::posix_spawnattr_init(&attributes);
-    ::posix_spawnattr_setsigmask(&attributes, &none);
-    ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-
-    const int failure = ::posix_spawnp(&pid_, arguments.at(0).c_str(), &actions, &attributes,
-                                       pointers_to(arguments).data(), pointers_to(environment).data());
-    ::posix_spawnattr_destroy(&attributes);
-    ::posix_spawn_file_actions_destroy(&actions);
-    if (failure != 0) throw system_failure("cannot run " + arguments[0], failure);
-  }
+  Child(const Invocation& invocation, Descriptor output, Descriptor errors)
+      : pid_(spawn(invocation, {-1, output.get(), errors.get()}, Session::kOurs)) {}
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 

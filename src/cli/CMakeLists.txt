@@ -1,4 +1,4 @@
-gauger_layer(cli USES agent client host imports owners LIBRARIES gauger_sim CLI11::CLI11)
+gauger_layer(cli USES imports modes top LIBRARIES CLI11::CLI11)
 # The parser runs once, and optimising it would only slow the build.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

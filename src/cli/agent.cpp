@@ -1,15 +1,14 @@
 #include "agent/agent.h"
 
-#include <malloc.h>
-
-#include <csignal>
-
-#include "agent/ticker.h"
 #include "base/log.h"
-#include "cli/local_engine.h"
 #include "cli/modes.h"
 #include "cli/options.h"
+#include "cli/signals.h"
+#include "compat/agent_series.h"
 #include "ledger/device_store.h"
+#include "ledger/history.h"
+#include "modes/parent_line.h"
+#include "modes/private_engine.h"
 
 namespace gauger::cli {
 namespace {
@@ -30,26 +29,12 @@ std::vector<http::Address> addresses_of(const settings::Settings& settings) {
   return addresses;
 }
 
-// Before any thread starts, so that all inherit it and only `sigwait` sees them.
-sigset_t block_stop_signals() {
-  sigset_t signals;
-  ::sigemptyset(&signals);
-  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) {
-    struct sigaction inherited{};
-    ::sigaction(signal, nullptr, &inherited);
-    // nohup asks us to outlive the terminal.
-    if (signal != SIGHUP || inherited.sa_handler != SIG_IGN) ::sigaddset(&signals, signal);
-  }
-  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return signals;
-}
-
-std::vector<DeviceInfo> devices_last_seen(const std::filesystem::path& file, const std::string& node) {
+void recall_from(const std::filesystem::path& file, const std::string& node, modes::LocalEngine& engine) {
   ledger::Ledger books(file, ledger::Ledger::Access::kWrite);
-  return ledger::devices_last_seen(books, node);
+  engine.recall(ledger::devices_last_seen(books, node), ledger::numbered_events(books, node));
 }
 
-[[noreturn]] void shut_down(http::Server& server, agent::Ticker& ticker, agent::Agent& agent) {
+[[noreturn]] void shut_down(http::Server& server, engine::Ticker& ticker, agent::Agent& agent) {
   server.stop_listening();
   ticker.stop(kLastTickPatience);
   try {
@@ -62,26 +47,52 @@ std::vector<DeviceInfo> devices_last_seen(const std::filesystem::path& file, con
   leave(0);
 }
 
+// Serves the program that started it, until that ends.
+[[noreturn]] void run_privately(const Arguments& arguments) {
+  const sigset_t stop_signals = prepare_to_serve();
+  const modes::ParentLine parent;
+  const auto settings = arguments.load_settings();
+  modes::PrivateEngine engine(settings, modes::scenario_of(arguments.flags()));
+  api::Routes routes(engine.agent(), {"", settings.prices, settings.timezone}, system_clock());
+  http::Server server({{.socket_path = parent.socket()}}, {}, routes);
+  engine.start([&] { server.wake_streams(); });
+  parent.say_ready();
+  int signal = 0;
+  ::sigwait(&stop_signals, &signal);
+  parent.leave();
+}
+
 int run(const Arguments& arguments) {
+  if (arguments.has("private")) run_privately(arguments);
   const auto settings = arguments.load_settings();
   const auto addresses = addresses_of(settings);
-  api::Options options{token_of(settings), settings.prices, settings.timezone};
-  const sigset_t stop_signals = block_stop_signals();
-  std::signal(SIGPIPE, SIG_IGN);
-  // With a heap for each thread, what one has freed stays resident for it alone.
-  ::mallopt(M_ARENA_MAX, 1);
+  api::Options options{modes::token_of(settings), settings.prices, settings.timezone, settings.dcgm_open_routes};
+  std::optional<compat::AgentSeries> dcgm_series;
+  if (!settings.dcgm_counters.empty()) {
+    dcgm_series.emplace(settings);
+    options.more_metrics = [&](const Snapshot& snapshot) { return dcgm_series->page(snapshot); };
+  }
+  const sigset_t stop_signals = prepare_to_serve();
 
   const Clock& clock = system_clock();
-  LocalEngine engine(settings, scenario_of(arguments), clock);
-  const auto first = engine.snapshot();
-  if (first->simulated) log_line("SIMULATED: the devices are made up");
-  if (first->devices.empty()) log_line("no GPU or NPU was found; `gauger doctor` says why");
-  const auto ledger = ledger_file(settings, first->simulated);
-  engine.remember(devices_last_seen(ledger, first->node));
-  agent::Agent agent(engine, engine.snapshot(), ledger, settings.interval, clock);
+  modes::LocalEngine engine(settings, modes::scenario_of(arguments.flags()), clock);
+  const auto glimpse = engine.peek();
+  if (glimpse->simulated) log_line("SIMULATED: the devices are made up");
+  if (glimpse->devices.empty()) log_line("no GPU or NPU was found; `gauger doctor` says why");
+  const auto ledger = ledger_file(settings, glimpse->simulated);
+  recall_from(ledger, glimpse->node, engine);
+  const auto first = engine.settled_snapshot();
+  agent::Agent agent(engine, first, ledger, settings.interval, clock);
+  if (dcgm_series) dcgm_series->observe(*first);
   api::Routes routes(agent, std::move(options), clock);
   http::Server server(addresses, {settings.tls_certificate_file, settings.tls_key_file}, routes);
-  agent::Ticker ticker([&] { agent.tick(); }, settings.interval, clock);
+  const auto tick = [&] {
+    const EventId before = agent.events().last();
+    const auto snapshot = agent.tick();
+    if (agent.events().last() != before) server.wake_streams();
+    if (dcgm_series) dcgm_series->observe(*snapshot);
+  };
+  engine::Ticker ticker(tick, settings.interval, clock);
 
   for (const http::Address& address : server.addresses()) log_line("listening on " + to_string(address));
   log_line("ready");
@@ -99,13 +110,16 @@ Command agent_command() {
       {"interval", kValue, "DURATION", "The time between readings; by default 1s"},
       {"token-file", kValue, "FILE", "Holds the token that TCP clients must send"},
       {"tls-certificate-file", kValue, "FILE", "Serve TCP with TLS, with this certificate chain"},
-      {"tls-key-file", kValue, "FILE", "Its private key"}};
+      {"tls-key-file", kValue, "FILE", "Its private key"},
+      {"dcgm-counters", kValue, "FILE", "Serve dcgm-exporter's series too: its counters file, or `default`"},
+      {"dcgm-routes", kValue, "open|guarded", "Whether the /dcgm/ routes need no token on any address"},
+      {"private", kSwitch, "", ""}};
   return {"agent",
           "Watch this node, keep its books, and serve them and /metrics",
           "  sudo gauger agent\n"
           "  gauger agent --listen :9455 --listen unix:/run/gauger/agent.sock --token-file token\n"
           "  gauger agent --simulate demo",
-          {own, node_options(), file_options()},
+          {own, limit_options(), node_options(), file_options()},
           run};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@ struct Option {
   Kind kind = Kind::kSwitch;
   // What its value is called in the help.
   std::string value_name;
+  // A switch without one is left out of the help.
   std::string help;
 };
 
@@ -32,6 +34,7 @@ class Arguments {
   // From `--format` or `--json`; `text` if neither. Throws UsageError unless it is one of `known`.
   std::string format(const std::vector<std::string_view>& known = {"text", "json"}) const;
 
+  const settings::Flags& flags() const { return flags_; }
   settings::Settings load_settings() const { return settings::load(flags_, settings::current_environment()); }
 
  private:
@@ -56,6 +59,16 @@ Command job_command();
 std::vector<Command> import_commands();
 Command doctor_command();
 Command demo_command();
+Command top_command();
+Command info_command();
+Command dmon_command();
+Command health_command();
+Command status_command();
+Command policy_command();
+Command process_command();
+Command topology_command();
+// It reads its own flags, which follow the original's rules. `words` are those after its name.
+int run_dcgm_exporter(std::span<char*> words);
 
 // Writes to standard output, and throws if that fails.
 void print(std::string_view text);

@@ -21,7 +21,10 @@ struct Declared {
 };
 
 CLI::Option* declare(CLI::App& app, const Option& option) {
-  if (option.kind == kSwitch) return app.add_flag("--" + option.name, option.help)->disable_flag_override();
+  if (option.kind == kSwitch) {
+    CLI::Option* flag = app.add_flag("--" + option.name, option.help)->disable_flag_override();
+    return option.help.empty() ? flag->group("") : flag;
+  }
   if (option.kind == kOperand || option.kind == kOptionalOperand) {
     return app.add_option(option.value_name, option.help)->required(option.kind == kOperand);
   }

@@ -4,11 +4,11 @@
 
 #include "base/manual_clock.h"
 #include "base/text.h"
-#include "cli/local_engine.h"
 #include "cli/modes.h"
 #include "cli/progress.h"
 #include "engine/bookkeeper.h"
 #include "ledger/posting.h"
+#include "modes/local_engine.h"
 #include "report/answer.h"
 #include "views/snapshot_text.h"
 
@@ -16,6 +16,7 @@ namespace gauger::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using modes::LocalEngine;
 
 constexpr Seconds kWeek = 7 * kDay;
 constexpr Seconds kTick = 3 * kMinute;

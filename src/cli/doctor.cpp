@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "cli/local_engine.h"
 #include "cli/modes.h"
 #include "cli/options.h"
+#include "modes/local_engine.h"
 #include "views/figures.h"
 #include "views/snapshot_text.h"
 #include "wire/object_writer.h"
@@ -100,16 +100,17 @@ void print_checks(const std::vector<Check>& checks, bool simulated, bool as_json
 int run(const Arguments& arguments) {
   const bool as_json = arguments.format() == "json";
   const auto settings = arguments.load_settings();
-  auto agent = agent_to_ask(arguments, settings);
+  auto agent = modes::agent_to_ask(arguments.flags(), settings);
   const auto snapshot =
-      agent ? agent->snapshot() : LocalEngine(settings, scenario_of(arguments), system_clock()).snapshot();
+      agent ? agent->snapshot()
+            : modes::LocalEngine(settings, modes::scenario_of(arguments.flags()), system_clock()).settled_snapshot();
 
   std::vector<Check> checks{check_settings(settings)};
   checks.push_back(agent ? Check{"agent", kOk, "it answers at " + agent->address() + "; what follows is what it sees"}
                          : Check{"agent", kAbsent, "none was asked; `gauger agent` keeps the books"});
   std::ranges::transform(snapshot->collectors, std::back_inserter(checks), check_collector);
   checks.insert(checks.end(), {check_devices(*snapshot), check_processes(*snapshot)});
-  if (!agent) checks.push_back(check_ledger(settings, snapshot->simulated));
+  if (!agent || arguments.has("child")) checks.push_back(check_ledger(settings, snapshot->simulated));
   print_checks(checks, snapshot->simulated, as_json);
 
   const auto failed = std::ranges::find(checks, kFailure, &Check::status);
@@ -124,7 +125,7 @@ Command doctor_command() {
           "Check the drivers, Slurm, the ledger and the settings, and name the cures",
           "  gauger doctor\n"
           "  sudo gauger doctor --embedded",
-          {format_options("text|json"), mode_options(), node_options(), file_options()},
+          {format_options("text|json"), feed_options()},
           run};
 }
 

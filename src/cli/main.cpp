@@ -7,15 +7,24 @@
 namespace gauger::cli {
 namespace {
 
+constexpr std::string_view kExporter = "dcgm-exporter";
+
 std::vector<Command> commands() {
-  std::vector<Command> all{ps_command(), agent_command(), report_command(), job_command()};
+  std::vector<Command> all{ps_command(), top_command(), agent_command(), report_command(), job_command()};
   std::ranges::move(import_commands(), std::back_inserter(all));
+  all.insert(all.end(), {info_command(), dmon_command(), health_command(), status_command(), policy_command(),
+                         process_command(), topology_command()});
+  all.push_back({std::string(kExporter), "Serve dcgm-exporter's metrics, with its flags"});
   all.insert(all.end(), {doctor_command(), demo_command()});
   return all;
 }
 
 int run(std::span<char*> words) {
   try {
+    if (!words.empty() && std::filesystem::path(words[0]).filename() == kExporter) {
+      return run_dcgm_exporter(words.subspan(1));
+    }
+    if (words.size() > 1 && words[1] == kExporter) return run_dcgm_exporter(words.subspan(2));
     return run_command_line(commands(), words);
   } catch (const UsageError& error) {
     log_line(error.what());

@@ -15,6 +15,7 @@ Options format_options(const std::string& formats) {
 Options mode_options() {
   return {{"connect", kValue, "ADDR", "Ask the agent at HOST:PORT, https://HOST:PORT or unix:PATH"},
           {"embedded", kSwitch, "", "Work alone, even if an agent runs here"},
+          {"child", kSwitch, "", "Ask a private agent, which ends with this command"},
           {"token-file", kValue, "FILE", "Holds the agent's token"},
           {"tls-authority-file", kValue, "FILE", "Trust this certificate for https"}};
 }
@@ -23,6 +24,18 @@ Options node_options() {
   return {{"simulate", kValue, "SCENARIO", "Play a scenario file, or `demo`, on stand-in drivers"},
           {"node-name", kValue, "NAME", "This node's name; by default Slurm's, or the host's"},
           {"cluster", kValue, "NAME", "Its cluster's name; by default Slurm's"}};
+}
+
+Options feed_options() {
+  Options all = mode_options();
+  for (const Options& more : {node_options(), file_options()}) all.insert(all.end(), more.begin(), more.end());
+  return all;
+}
+
+Options limit_options() {
+  return {{"max-power", kValue, "WATTS", "More is a violation; by default 250"},
+          {"max-temperature", kValue, "CELSIUS", "More is a violation; by default 100"},
+          {"max-retired-pages", kValue, "COUNT", "More is a violation; by default 10"}};
 }
 
 Options window_options() {

@@ -12,6 +12,10 @@ Options format_options(const std::string& formats);
 Options mode_options();
 // For a command that may read devices itself.
 Options node_options();
+// Those of the mode, the node and the files: all that `open_feed` reads.
+Options feed_options();
+// Of the policies.
+Options limit_options();
 Options window_options();
 Option where_option();
 

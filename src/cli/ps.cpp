@@ -1,4 +1,3 @@
-#include "cli/local_engine.h"
 #include "cli/modes.h"
 #include "cli/options.h"
 #include "views/snapshot_text.h"
@@ -10,9 +9,7 @@ namespace {
 int run(const Arguments& arguments) {
   const bool as_json = arguments.format() == "json";
   const auto settings = arguments.load_settings();
-  auto agent = agent_to_ask(arguments, settings);
-  const auto snapshot =
-      agent ? agent->snapshot() : LocalEngine(settings, scenario_of(arguments), system_clock()).settled_snapshot();
+  const auto snapshot = open_feed(arguments, settings)->snapshot();
   print(as_json ? wire::snapshot_json(*snapshot) : views::snapshot_text(*snapshot, settings.timezone));
   return 0;
 }
@@ -25,7 +22,7 @@ Command ps_command() {
           "  gauger ps\n"
           "  gauger ps --connect gpu01:9455 --token-file token --json\n"
           "  gauger ps --simulate demo",
-          {format_options("text|json"), mode_options(), node_options(), file_options()},
+          {format_options("text|json"), feed_options()},
           run};
 }
 

@@ -1,5 +1,9 @@
 #include "client/client.h"
 
+#include <condition_variable>
+
+#include "client/event_reader.h"
+#include "http/limits.h"
 #include "wire/object_writer.h"
 #include "wire/snapshot_json.h"
 
@@ -10,6 +14,16 @@ constexpr Duration kGreetingTimeout = std::chrono::seconds{2};
 constexpr Duration kSnapshotTimeout = std::chrono::seconds{10};
 // Longer than an agent gives a query.
 constexpr Duration kBooksTimeout = std::chrono::minutes{2};
+constexpr Duration kLongestSilence = 3 * http::kHeartbeat;
+// Time for an agent to start again.
+constexpr Duration kLongestBreak = std::chrono::seconds{10};
+constexpr Duration kBetweenTries{200};
+
+void pause(Duration length, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, length, [] { return false; });
+}
 
 }  // namespace
 
@@ -23,17 +37,59 @@ bool Client::answers() const {
 }
 
 std::shared_ptr<const Snapshot> Client::snapshot() {
-  return std::make_shared<Snapshot>(wire::snapshot_from_json(body_of(fetch("/api/v1/ps", {}, kSnapshotTimeout))));
+  auto response = fetch("/api/v1/snapshot", {}, kSnapshotTimeout);
+  // The first release has only this.
+  if (response.status == 404) response = fetch("/api/v1/ps", {}, kSnapshotTimeout);
+  return std::make_shared<Snapshot>(wire::snapshot_from_json(body_of(std::move(response))));
+}
+
+std::vector<ProcessSummary> Client::process(int pid) {
+  return wire::stays_from_json(body_of(fetch("/api/v1/process", {{"pid", std::to_string(pid)}}, kBooksTimeout)));
+}
+
+void Client::listen(EventId after, const engine::Listener& hear, const std::stop_token& stop) {
+  for (Duration broke_at = system_clock().uptime(); !stop.stop_requested(); pause(kBetweenTries, stop)) {
+    EventReader reader;
+    bool was_answered = false;
+    bool is_in_listener = false;
+    const auto take = [&](std::string_view bytes) {
+      was_answered = is_in_listener = true;
+      for (const Event& event : reader.read(bytes)) {
+        if (stop.stop_requested()) break;
+        hear(event);
+        after = event.id;
+      }
+      is_in_listener = false;
+    };
+
+    std::string cause = address() + " sends no events";
+    http::Response response;
+    try {
+      const http::Pairs parameters{{"after", std::to_string(after)}};
+      response = http::fetch_stream(peer_with(kLongestSilence), "/api/v1/events", parameters, take, stop);
+    } catch (const Error& error) {
+      if (is_in_listener) throw;
+      cause = error.what();
+    }
+    if (stop.stop_requested()) return;
+    body_of(std::move(response));
+    if (was_answered) broke_at = system_clock().uptime();
+    if (system_clock().uptime() - broke_at > kLongestBreak) throw Error("the agent has gone away: " + cause);
+  }
 }
 
 std::string Client::read_books(std::string_view path, const http::Pairs& parameters) const {
   return body_of(fetch(path, parameters, kBooksTimeout));
 }
 
-http::Response Client::fetch(std::string_view path, const http::Pairs& parameters, Duration timeout) const {
+http::Peer Client::peer_with(Duration timeout) const {
   http::Peer peer = peer_;
   peer.timeout = timeout;
-  return http::fetch(peer, path, parameters);
+  return peer;
+}
+
+http::Response Client::fetch(std::string_view path, const http::Pairs& parameters, Duration timeout) const {
+  return http::fetch(peer_with(timeout), path, parameters);
 }
 
 std::string Client::body_of(http::Response response) const {

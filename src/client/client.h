@@ -1,12 +1,12 @@
 #pragma once
 
-#include "engine/source.h"
+#include "engine/feed.h"
 #include "http/fetch.h"
 
 namespace gauger::client {
 
 // A running agent, reached through its HTTP API. Its refusals are thrown as the errors that they were there.
-class Client final : public engine::Source {
+class Client : public engine::Feed {
  public:
   explicit Client(http::Peer peer) : peer_(std::move(peer)) {}
 
@@ -15,10 +15,14 @@ class Client final : public engine::Source {
   // Whether an agent is there, well or not.
   bool answers() const;
   std::shared_ptr<const Snapshot> snapshot() override;
+  std::vector<ProcessSummary> process(int pid) override;
+  // It goes on where it was if the agent comes back soon after a break.
+  void listen(EventId after, const engine::Listener& hear, const std::stop_token& stop) override;
   // The body of one of the routes that read the books.
   std::string read_books(std::string_view path, const http::Pairs& parameters) const;
 
  private:
+  http::Peer peer_with(Duration timeout) const;
   http::Response fetch(std::string_view path, const http::Pairs& parameters, Duration timeout) const;
   std::string body_of(http::Response response) const;
 

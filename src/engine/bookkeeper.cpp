@@ -100,6 +100,8 @@ std::vector<Booking> Bookkeeper::record(const std::shared_ptr<const Snapshot>& s
   const Seconds now = to_seconds(snapshot->time);
   postings_.simulated = postings_.simulated || snapshot->simulated;
   if (previous_) std::ranges::move(device_events(*previous_, *snapshot), std::back_inserter(postings_.events));
+  std::ranges::copy(snapshot->events, std::back_inserter(postings_.events));
+  processes_.note_xids(*snapshot);
   if (previous_ && notice_gap(*snapshot)) booked_.reset();
   if (!previous_ && now < booked_until_) {
     const std::string behind = format_duration(std::chrono::seconds{booked_until_ - now});
@@ -152,7 +154,7 @@ void Bookkeeper::book(const Snapshot& snapshot, Interval time) {
     book_parts(family, {release, time.to});
   }
   spans_.close_before(time.to);
-  processes_.record(snapshot, time, postings_);
+  processes_.record(*booked_, snapshot, time, postings_);
   resuming_ = false;
 }
 
@@ -170,6 +172,7 @@ void Bookkeeper::book_family(Family family, Interval time, std::optional<Int128>
       Stretch stretch = stretch_of(tenant, device, share, time);
       stretch.throttled = physical.readings.throttled.value_or(false);
       if (energy) stretch.energy_millijoules = prorate(*energy, share, kWhole);
+      if (energy && share > 0) processes_.note_energy(tenant.run.key, physical.info.uuid, *stretch.energy_millijoules);
       book_tenant(tenant, stretch);
     }
   }

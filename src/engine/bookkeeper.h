@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/journal.h"
+#include "engine/process_journal.h"
 #include "engine/span_writer.h"
 #include "model/snapshot.h"
 
@@ -26,6 +27,8 @@ class Bookkeeper {
 
   // All that has changed since the last call.
   Postings take();
+
+  const ProcessJournal& processes() const { return processes_; }
 
  private:
   using Family = std::span<const Device>;

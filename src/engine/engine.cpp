@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "base/text.h"
+#include "base/version.h"
 #include "engine/attribution.h"
 
 namespace gauger::engine {
@@ -56,6 +57,7 @@ Engine::Engine(Options options, const Clock& clock, const devices::Libraries& li
                std::unique_ptr<ProcessTable> processes, std::unique_ptr<Scheduler> scheduler)
     : options_(std::move(options)),
       clock_(clock),
+      started_(clock.now()),
       monitor_(libraries, clock),
       processes_(std::move(processes)),
       scheduler_(std::move(scheduler)) {}
@@ -79,6 +81,8 @@ std::shared_ptr<const Snapshot> Engine::snapshot() {
 
   auto snapshot = std::make_shared<Snapshot>(attribute(seen, previous_.get()));
   snapshot->blindness = processes_->blindness();
+  snapshot->engine = {std::string(version()), ::getpid(), started_, options_.interval};
+  own_cost_.measure(snapshot->engine);
   if (options_.examine) options_.examine(*snapshot);
   previous_ = std::move(snapshot);
   return previous_;

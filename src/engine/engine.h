@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "devices/monitor.h"
+#include "engine/own_cost.h"
 #include "engine/source.h"
 #include "model/allocation.h"
 #include "model/process.h"
@@ -35,6 +36,8 @@ class Engine final : public Source {
  private:
   Options options_;
   const Clock& clock_;
+  Instant started_;
+  OwnCost own_cost_;
   devices::Monitor monitor_;
   std::unique_ptr<ProcessTable> processes_;
   std::unique_ptr<Scheduler> scheduler_;

@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "http/exchange.h"
+#include "http/limits.h"
 
 namespace gauger::http {
 
@@ -38,12 +39,23 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void reply(Response response) {
+    stream_ = response.stream;
     output_ = exchange_->write(std::move(response));
+    if (stream_ && exchange_->wants_body()) await_hang_up();
     write_from(0);
   }
 
-  // When it will be closed unless the client moves. Never, while it waits for reply().
-  Time deadline() const { return timer_.expiry(); }
+  bool is_streaming() const { return stream_ && is_open(); }
+
+  // Sends what its stream has now, unless it is still sending.
+  void pump(bool is_quiet = false) {
+    if (!is_streaming() || !output_.empty()) return;
+    output_ = stream_(is_quiet);
+    if (!output_.empty()) write_from(0);
+  }
+
+  // When it will be closed unless the client moves. Never, while it waits for reply() or for its stream.
+  Time deadline() const { return stream_ && output_.empty() ? Time::max() : timer_.expiry(); }
   bool is_open() const { return socket_.is_open(); }
 
   void close() {
@@ -95,27 +107,47 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void read() {
-    const auto block = boost::asio::buffer(block_);
-    Step step = then([this](std::size_t count) {
+    read_block([this](std::size_t count) {
       input_.append(block_.data(), count);
       parse();
     });
+  }
+
+  void read_block(std::function<void(std::size_t)> next) {
+    const auto block = boost::asio::buffer(block_);
+    Step step = then(std::move(next));
     tls_ ? tls_->async_read_some(block, std::move(step)) : socket_.async_read_some(block, std::move(step));
   }
 
   void write_from(std::size_t sent) {
     if (sent == output_.size()) {
-      exchange_->keeps_alive() ? next_request() : finish();
+      if (stream_ && exchange_->wants_body()) return await_stream();
+      exchange_->keeps_alive() && !stream_ ? next_request() : finish();
       return;
     }
-    close_in(idle_time_);
+    close_in(stream_ ? kMaxStallTime : idle_time_);
     const auto block = boost::asio::buffer(std::as_const(output_)) + sent;
     Step step = then([this, sent](std::size_t count) { write_from(sent + count); });
     tls_ ? tls_->async_write_some(block, std::move(step)) : socket_.async_write_some(block, std::move(step));
   }
 
+  void await_stream() {
+    output_.clear();
+    timer_.expires_after(kHeartbeat);
+    timer_.async_wait([weak = weak_from_this()](const Code& moved) {
+      if (const auto self = weak.lock(); self && !moved) self->pump(true);
+    });
+    pump();
+  }
+
+  // This read also keeps the connection alive while its stream has nothing.
+  void await_hang_up() {
+    read_block([this](std::size_t) { await_hang_up(); });
+  }
+
   // Closing with bytes unread would reset the connection, and the client could lose the answer that says why.
   void finish() {
+    stream_ = nullptr;
     close_in(std::min(kLingerTime, idle_time_));
     auto linger = [self = shared_from_this()](Code ignored) {
       std::ignore = self->socket_.shutdown(Socket::shutdown_send, ignored);
@@ -137,6 +169,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::array<char, 4096> block_;
   std::string input_;
   std::string output_;
+  std::function<std::string(bool)> stream_;
 };
 
 }  // namespace gauger::http

@@ -71,7 +71,8 @@ Exchange::Outcome Exchange::complete() {
     return Request{.method = message.method() == beast::verb::head ? "GET" : std::string(message.method_string()),
                    .path = std::move(target.path),
                    .parameters = std::move(target.parameters),
-                   .authorization = std::string(message[beast::field::authorization])};
+                   .authorization = std::string(message[beast::field::authorization]),
+                   .last_event_id = std::string(message["Last-Event-ID"])};
   } catch (const UsageError& error) {
     return text_response(400, error.what());
   }
@@ -81,12 +82,13 @@ std::string Exchange::write(Response response) const {
   std::string head = "HTTP/1.1 " + std::to_string(response.status) + " ";
   head.append(beast::obsolete_reason(beast::int_to_status(response.status))).append("\r\n");
   if (!response.content_type.empty()) add_field(head, "Content-Type", response.content_type);
-  add_field(head, "Content-Length", std::to_string(response.body.size()));
-  add_field(head, "Connection", keeps_alive_ ? "keep-alive" : "close");
+  if (!response.stream) add_field(head, "Content-Length", std::to_string(response.body.size()));
+  add_field(head, "Connection", keeps_alive_ && !response.stream ? "keep-alive" : "close");
   for (const auto& [name, value] : response.headers) add_field(head, name, value);
   head += "\r\n";
-  if (parser_->get().method() == beast::verb::head) return head;
-  return head + std::move(response.body);
+  return wants_body() ? head + std::move(response.body) : head;
 }
+
+bool Exchange::wants_body() const { return parser_->get().method() != beast::verb::head; }
 
 }  // namespace gauger::http

@@ -28,6 +28,7 @@ class Exchange {
   // The status line, the header fields and, but for HEAD, the body.
   std::string write(Response response) const;
 
+  bool wants_body() const;
   bool keeps_alive() const { return keeps_alive_; }
 
  private:

@@ -21,10 +21,9 @@ class Transfer {
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_PROXY, "");
     set(CURLOPT_PATH_AS_IS, 1L);
-    set(CURLOPT_TIMEOUT_MS, static_cast<long>(peer.timeout.count()));
     set(CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(kMaxAnswerBytes));
     set(CURLOPT_ERRORBUFFER, detail_.data());
-    set(CURLOPT_WRITEFUNCTION, &Transfer::take);
+    set(CURLOPT_WRITEFUNCTION, &Transfer::keep);
     set(CURLOPT_WRITEDATA, &response_.body);
     if (!peer.authority_file.empty()) {
       set(CURLOPT_CAINFO, peer.authority_file.c_str());
@@ -40,8 +39,41 @@ class Transfer {
 
   Response get(const Target& target) && {
     set(CURLOPT_URL, (aim() + to_string(target)).c_str());
+    set(CURLOPT_TIMEOUT_MS, static_cast<long>(peer_.timeout.count()));
     if (const CURLcode code = curl_easy_perform(curl_.get()); code != CURLE_OK) fail(code);
+    return finish();
+  }
 
+  // `take` is called between libcurl's turns, so it may throw, and while it is slow nothing more is read.
+  Response stream(const Target& target, const std::function<void(std::string_view)>& take,
+                  const std::stop_token& stop) && {
+    set(CURLOPT_URL, (aim() + to_string(target)).c_str());
+    const auto close = [this](CURLM* multi) {
+      curl_multi_remove_handle(multi, curl_.get());
+      curl_multi_cleanup(multi);
+    };
+    const std::unique_ptr<CURLM, decltype(close)> multi(curl_multi_init(), close);
+    if (!multi || curl_multi_add_handle(multi.get(), curl_.get()) != CURLM_OK) throw Error("cannot start libcurl");
+    const std::stop_callback wake(stop, [&] { curl_multi_wakeup(multi.get()); });
+
+    Duration last_heard = system_clock().uptime();
+    for (int running = 1; running > 0 && !stop.stop_requested();) {
+      curl_multi_poll(multi.get(), nullptr, 0, static_cast<int>(peer_.timeout.count()), nullptr);
+      if (curl_multi_perform(multi.get(), &running) != CURLM_OK) throw Error("libcurl failed on " + name_);
+      if (number(CURLINFO_RESPONSE_CODE) == 200 && !response_.body.empty()) {
+        take(std::exchange(response_.body, {}));
+        last_heard = system_clock().uptime();
+      }
+      if (system_clock().uptime() - last_heard >= peer_.timeout) fail(CURLE_OPERATION_TIMEDOUT);
+    }
+    int unread = 0;
+    const CURLMsg* outcome = curl_multi_info_read(multi.get(), &unread);
+    if (outcome != nullptr && outcome->data.result != CURLE_OK) fail(outcome->data.result);
+    return finish();
+  }
+
+ private:
+  Response finish() {
     response_.status = static_cast<int>(number(CURLINFO_RESPONSE_CODE));
     for (curl_header* field = nullptr; (field = curl_easy_nextheader(curl_.get(), CURLH_HEADER, -1, field));) {
       if (to_lower(field->name) == "content-type") response_.content_type = field->value;
@@ -50,8 +82,7 @@ class Transfer {
     return std::move(response_);
   }
 
- private:
-  static std::size_t take(char* bytes, std::size_t, std::size_t count, void* destination) {
+  static std::size_t keep(char* bytes, std::size_t, std::size_t count, void* destination) {
     auto& body = *static_cast<std::string*>(destination);
     if (body.size() + count > kMaxAnswerBytes) return 0;
     body.append(bytes, count);
@@ -131,6 +162,11 @@ class Transfer {
 
 Response fetch(const Peer& peer, std::string_view path, const Pairs& parameters) {
   return Transfer(peer).get({std::string(path), parameters});
+}
+
+Response fetch_stream(const Peer& peer, std::string_view path, const Pairs& parameters,
+                      const std::function<void(std::string_view)>& take, const std::stop_token& stop) {
+  return Transfer(peer).stream({std::string(path), parameters}, take, stop);
 }
 
 }  // namespace gauger::http

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -29,5 +30,10 @@ struct Peer {
 // GET. Any status is an answer; a failure to get one throws Unreachable or Error. It follows no redirection, and
 // uses no proxy.
 Response fetch(const Peer& peer, std::string_view path, const Pairs& parameters);
+
+// The same for an answer without an end, whose bytes go to `take` as they come if its status is 200. Returns when the
+// answer ends or `stop` is asked for. `peer.timeout` is the longest silence. What `take` throws is passed on.
+Response fetch_stream(const Peer& peer, std::string_view path, const Pairs& parameters,
+                      const std::function<void(std::string_view)>& take, const std::stop_token& stop);
 
 }  // namespace gauger::http

@@ -19,7 +19,14 @@ inline constexpr Duration kMaxIdleTime = std::chrono::seconds{30};
 // Slow requests that are answered at once, and that wait their turn. Status 503 past both.
 inline constexpr std::size_t kSlowThreads = 2;
 inline constexpr std::size_t kMaxSlowWaiting = 16;
-static_assert(kSlowThreads + kMaxSlowWaiting < kMaxConnections, "a full server must have a connection to close");
+
+// Answers without an end. Status 503 past it.
+inline constexpr std::size_t kMaxStreams = 64;
+// A stream gives a sign of life this often, and is closed if its listener takes nothing for that long.
+inline constexpr Duration kHeartbeat = std::chrono::seconds{15};
+inline constexpr Duration kMaxStallTime = std::chrono::minutes{10};
+static_assert(kSlowThreads + kMaxSlowWaiting + kMaxStreams < kMaxConnections,
+              "a full server must have a connection to close");
 
 // The longest answer that the client takes.
 inline constexpr std::size_t kMaxAnswerBytes = std::size_t{512} << 20;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,6 +22,8 @@ struct Request {
   // The value of that header.
   std::string authorization;
   Reach reach = Reach::kNetwork;
+  // The value of that header.
+  std::string last_event_id;
 };
 
 struct Response {
@@ -28,6 +31,9 @@ struct Response {
   std::string content_type;
   std::string body;
   Pairs headers;
+  // Makes it an answer without an end: after `body` comes whatever this returns. It is asked when all before has been
+  // sent and when the server is woken, on the I/O thread, and may have nothing. `is_quiet` asks for a sign of life.
+  std::function<std::string(bool is_quiet)> stream;
 };
 
 }  // namespace gauger::http

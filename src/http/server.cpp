@@ -41,6 +41,12 @@ Response failure(const std::exception& error) {
   return text_response(500, error.what());
 }
 
+Response busy(const std::string& what) {
+  Response response = text_response(503, "too many " + what + ": try again shortly");
+  response.headers.emplace_back("Retry-After", "1");
+  return response;
+}
+
 }  // namespace
 
 struct Server::State {
@@ -110,14 +116,22 @@ struct Server::State {
     return true;
   }
 
+  std::vector<std::shared_ptr<Connection>> streams() const {
+    std::vector<std::shared_ptr<Connection>> streaming;
+    for (const auto& weak : connections) {
+      if (auto connection = weak.lock(); connection && connection->is_streaming()) streaming.push_back(connection);
+    }
+    return streaming;
+  }
+
   void dispatch(const std::shared_ptr<Connection>& connection, Request request) {
     try {
       if (!service.is_slow(request)) {
-        connection->reply(answer(request));
+        Response response = answer(request);
+        const bool is_refused = response.stream && streams().size() >= kMaxStreams;
+        connection->reply(is_refused ? busy("streams are open") : std::move(response));
       } else if (!queue(connection, std::move(request))) {
-        Response busy = text_response(503, "too many slow requests are under way: try again shortly");
-        busy.headers.emplace_back("Retry-After", "1");
-        connection->reply(std::move(busy));
+        connection->reply(busy("slow requests are under way"));
       }
     } catch (const std::exception& error) {
       connection->reply(failure(error));
@@ -172,6 +186,12 @@ std::vector<Address> Server::addresses() const {
   std::vector<Address> addresses;
   for (const Door& door : state_->doors) addresses.push_back(door.listener.address());
   return addresses;
+}
+
+void Server::wake_streams() {
+  asio::post(state_->io, [state = state_.get()] {
+    for (const auto& connection : state->streams()) connection->pump();
+  });
 }
 
 void Server::stop_listening() {

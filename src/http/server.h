@@ -36,6 +36,8 @@ class Server {
 
   // With the port that the system chose in place of 0.
   std::vector<Address> addresses() const;
+  // Has each stream asked for more. Called from any thread.
+  void wake_streams();
   // Closes the listeners and removes their socket files at once, without waiting for answers under way.
   void stop_listening();
 

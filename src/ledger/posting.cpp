@@ -2,6 +2,7 @@
 
 #include "ledger/claim_store.h"
 #include "ledger/device_store.h"
+#include "ledger/history.h"
 #include "ledger/settling.h"
 #include "ledger/span_store.h"
 
@@ -22,37 +23,6 @@ void post_span(Database& database, const SpanKey& key, const Span& span, const R
   const auto stored = find_span(database, row);
   row.grouping_id = stored ? stored->grouping_id : grouping_of(database, run.run, device_id);
   save_span(database, stored ? &*stored : nullptr, row, span.buckets);
-}
-
-void keep_newest(Database& database, const std::string& table, const std::string& time) {
-  database
-      .prepare("DELETE FROM " + table + " WHERE " + time + " <= (SELECT " + time + " FROM " + table + " ORDER BY " +
-               time + " DESC LIMIT 1 OFFSET ?)")
-      .bind(kMostRecords)
-      .run();
-}
-
-void post_events(Database& database, const Postings& postings) {
-  for (const Event& event : postings.events) {
-    database.prepare("INSERT INTO events VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")
-        .bind(event.time.time_since_epoch().count(), postings.node, event.kind, event.device_uuid, event.message)
-        .run();
-  }
-  if (!postings.events.empty()) keep_newest(database, "events", "milliseconds");
-}
-
-void post_processes(Database& database, const Postings& postings) {
-  for (const ProcessSummary& process : postings.processes) {
-    database
-        .prepare(
-            "INSERT INTO processes (ended, device_id, pid, started, run_id, name, peak_memory_bytes, used) "
-            "SELECT ?, d.id, ?, ?, r.id, ?, ?, ? FROM devices d, runs r WHERE d.node = ? AND d.uuid = ? AND r.run = ? "
-            "ON CONFLICT DO NOTHING")
-        .bind(process.seen.to, process.pid, process.seen.from, process.name, process.peak_memory_bytes,
-              std::optional<std::int64_t>(process.used), postings.node, process.device_uuid, process.run_key)
-        .run();
-  }
-  if (!postings.processes.empty()) keep_newest(database, "processes", "ended");
 }
 
 }  // namespace

@@ -128,8 +128,48 @@ CREATE TABLE processes (
 ) {clustered};
 )sql";
 
+// Events get ids, so that those of one moment stay apart, and ended processes get their figures.
+constexpr std::string_view kFormat2 = R"sql(
+ALTER TABLE events RENAME TO unnumbered_events;
+CREATE TABLE events (
+  milliseconds BIGINT NOT NULL,
+  id BIGINT NOT NULL,  -- 0 for those of format 1
+  node TEXT NOT NULL, kind TEXT NOT NULL, device_uuid TEXT NOT NULL, message TEXT NOT NULL,
+  json TEXT NOT NULL,  -- all of it, as the API gives it; '' for those of format 1
+  UNIQUE (milliseconds, id, node, kind, device_uuid)
+);
+INSERT INTO events SELECT milliseconds, 0, node, kind, device_uuid, message, '' FROM unnumbered_events;
+DROP TABLE unnumbered_events;
+
+ALTER TABLE processes ADD born BIGINT;
+ALTER TABLE processes ADD device_index INTEGER;
+ALTER TABLE processes ADD estimated INTEGER;
+ALTER TABLE processes ADD xid_times TEXT NOT NULL DEFAULT '';
+ALTER TABLE processes ADD energy_joules DOUBLE PRECISION;
+ALTER TABLE processes ADD utilization_ratio DOUBLE PRECISION;
+ALTER TABLE processes ADD memory_busy_ratio DOUBLE PRECISION;
+ALTER TABLE processes ADD device_utilization_ratio DOUBLE PRECISION;
+ALTER TABLE processes ADD device_memory_busy_ratio DOUBLE PRECISION;
+ALTER TABLE processes ADD device_encoder_ratio DOUBLE PRECISION;
+ALTER TABLE processes ADD device_decoder_ratio DOUBLE PRECISION;
+ALTER TABLE processes ADD sm_clock_mhz DOUBLE PRECISION;
+ALTER TABLE processes ADD memory_clock_mhz DOUBLE PRECISION;
+ALTER TABLE processes ADD pcie_rx_bytes_per_second DOUBLE PRECISION;
+ALTER TABLE processes ADD pcie_tx_bytes_per_second DOUBLE PRECISION;
+ALTER TABLE processes ADD ecc_single_errors DOUBLE PRECISION;
+ALTER TABLE processes ADD ecc_double_errors DOUBLE PRECISION;
+ALTER TABLE processes ADD pcie_replays DOUBLE PRECISION;
+ALTER TABLE processes ADD xid_errors DOUBLE PRECISION;
+ALTER TABLE processes ADD power_slowdown_ratio DOUBLE PRECISION;
+ALTER TABLE processes ADD thermal_slowdown_ratio DOUBLE PRECISION;
+ALTER TABLE processes ADD reliability_slowdown_ratio DOUBLE PRECISION;
+ALTER TABLE processes ADD board_limit_slowdown_ratio DOUBLE PRECISION;
+ALTER TABLE processes ADD low_utilization_slowdown_ratio DOUBLE PRECISION;
+ALTER TABLE processes ADD sync_boost_slowdown_ratio DOUBLE PRECISION;
+)sql";
+
 // Step N makes format N from the one before. A step that has been released is never edited.
-constexpr std::array kSteps{kFormat1};
+constexpr std::array kSteps{kFormat1, kFormat2};
 
 }  // namespace
 

@@ -58,9 +58,23 @@ std::optional<std::int64_t> Statement::optional_integer() {
   return std::nullopt;
 }
 
+std::optional<double> Statement::optional_real() {
+  const int column = column_++;
+  if (sqlite3_column_type(handle_, column) == SQLITE_NULL) return std::nullopt;
+  return sqlite3_column_double(handle_, column);
+}
+
 std::string_view Statement::text() {
   const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(handle_, column_));
   return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(handle_, column_++))};
+}
+
+Statement& Statement::bind_real(std::optional<double> value) {
+  ++bound_;
+  if ((value ? sqlite3_bind_double(handle_, bound_, *value) : sqlite3_bind_null(handle_, bound_)) != SQLITE_OK) {
+    database_.fail();
+  }
+  return *this;
 }
 
 void Statement::bind_one(std::string_view value) {

@@ -31,6 +31,8 @@ class Statement {
     return *this;
   }
 
+  Statement& bind_real(std::optional<double> value);
+
   // Moves to the next row, if there is one.
   bool next();
   // For a statement that gives no rows. Returns how many it changed.
@@ -39,6 +41,7 @@ class Statement {
   // Each reads the row's next column.
   std::int64_t integer();
   std::optional<std::int64_t> optional_integer();
+  std::optional<double> optional_real();
   std::string_view text();
 
  private:

@@ -10,12 +10,13 @@ namespace {
 
 constexpr std::size_t kLongestName = 253;
 constexpr int kMostShards = 10'000;
+constexpr int kHighestLimit = 1'000'000;
+constexpr int kHighestXid = 999;
 
-Duration period_of(const std::string& text, Duration shortest) {
-  constexpr Duration kLongest = std::chrono::hours{1};
+Duration period_of(const std::string& text, Duration shortest, Duration longest = std::chrono::hours{1}) {
   const Duration length = parse_duration(text);
-  if (length >= shortest && length <= kLongest) return length;
-  throw UsageError(quote(text) + " is not between " + format_duration(shortest) + " and " + format_duration(kLongest));
+  if (length >= shortest && length <= longest) return length;
+  throw UsageError(quote(text) + " is not between " + format_duration(shortest) + " and " + format_duration(longest));
 }
 
 std::string name_of(const std::string& text) {
@@ -23,23 +24,60 @@ std::string name_of(const std::string& text) {
   return valid_utf8(trim(text));
 }
 
+Duration quiet_of(const std::string& text) { return period_of(text, Duration{10}, std::chrono::days{365}); }
+
+int whole_number_of(std::string_view text, int least, int most) {
+  const auto number = parse_number<int>(text);
+  if (number && *number >= least && *number <= most) return *number;
+  throw UsageError(quote(text) + " is not a whole number from " + std::to_string(least) + " to " +
+                   std::to_string(most));
+}
+
+int limit_of(const std::string& text) { return whole_number_of(text, 0, kHighestLimit); }
+
+bool is_first_of(std::string_view word, const std::string& first, const std::string& second) {
+  if (word != first && word != second) throw UsageError(quote(word) + " is neither " + first + " nor " + second);
+  return word == first;
+}
+
 void read_slurm(Settings& settings, const std::string& text) {
-  const std::string word = to_lower(text);
-  if (word != "auto" && word != "off") throw UsageError(quote(text) + " is neither auto nor off");
-  settings.slurm = word == "auto";
+  settings.slurm = is_first_of(to_lower(text), "auto", "off");
 }
 
 void read_shards(Settings& settings, const std::string& text) {
-  const auto count = parse_number<int>(text);
-  if (!count || *count < 1 || *count > kMostShards) {
-    throw UsageError(quote(text) + " is not a whole number from 1 to " + std::to_string(kMostShards));
+  settings.shards_per_gpu = whole_number_of(text, 1, kMostShards);
+}
+
+void read_kernel_log(Settings& settings, const std::string& text) {
+  if (text.empty()) throw UsageError("the path is empty; `off` reads no log");
+  settings.kernel_log = to_lower(text) == "off" ? "" : text;
+}
+
+void read_xid_classes(Settings& settings, const std::vector<std::string>& entries) {
+  settings.health.xid_classes.clear();
+  for (const std::string& entry : entries) {
+    const auto parts = split(entry, '=');
+    const auto* name = std::ranges::find(kXidClassNames, to_lower(trim(parts.back())));
+    if (parts.size() != 2 || name == kXidClassNames.end()) {
+      throw UsageError(quote(entry) + " is not like 109=warning; the classes are " + join(kXidClassNames, ", "));
+    }
+    const int code = whole_number_of(trim(parts.front()), 0, kHighestXid);
+    settings.health.xid_classes[code] = static_cast<XidClass>(name - kXidClassNames.begin());
   }
-  settings.shards_per_gpu = *count;
+}
+
+void read_host_label(Settings& settings, const std::string& text) {
+  is_first_of(text, "Hostname", "hostname");
+  settings.dcgm_host_label = text;
+}
+
+void read_dcgm_routes(Settings& settings, const std::string& text) {
+  settings.dcgm_open_routes = is_first_of(to_lower(text), "open", "guarded");
 }
 
 using Text = const std::string&;
 
-constexpr std::array<Key, 17> kKeys{{
+constexpr auto kKeys = std::to_array<Key>({
     {"ledger", &Settings::ledger},
     {"socket", &Settings::socket},
     {"listen", &Settings::listen},
@@ -58,13 +96,25 @@ constexpr std::array<Key, 17> kKeys{{
     {"sys_root", &Settings::sys_root},
     {"timezone", +[](Settings& into, Text text) { into.timezone = Zone(text); }},
     {"currency", +[](Settings& into, Text text) { into.prices.currency = name_of(text); }},
-}};
+    {"kernel_log", &read_kernel_log},
+    {"xid_classes", &read_xid_classes},
+    {"xid_warning_quiet", +[](Settings& into, Text text) { into.health.xid_warning_quiet = quiet_of(text); }},
+    {"xid_failure_quiet", +[](Settings& into, Text text) { into.health.xid_failure_quiet = quiet_of(text); }},
+    {"max_retired_pages", +[](Settings& into, Text text) { into.limits.retired_pages = limit_of(text); }},
+    {"max_temperature", +[](Settings& into, Text text) { into.limits.temperature_celsius = limit_of(text); }},
+    {"max_power", +[](Settings& into, Text text) { into.limits.power_watts = limit_of(text); }},
+    {"dcgm_counters", +[](Settings& into, Text text) { into.dcgm_counters = text; }},
+    {"dcgm_host_label", &read_host_label},
+    {"dcgm_routes", &read_dcgm_routes},
+});
 
 }  // namespace
 
 void Key::assign(Settings& settings, const std::vector<std::string>& values) const {
   if (const auto* list = std::get_if<List>(&target)) {
     settings.*(*list) = values;
+  } else if (const auto* read_list = std::get_if<ListReader>(&target)) {
+    (*read_list)(settings, values);
   } else if (const auto* path = std::get_if<Path>(&target)) {
     // An unset shell variable would otherwise send a script's work to the default place.
     if (values.back().empty()) throw UsageError("the path is empty");

@@ -13,12 +13,13 @@ struct Key {
   using List = std::vector<std::string> Settings::*;
   // Throws UsageError.
   using Reader = void (*)(Settings&, const std::string&);
+  using ListReader = void (*)(Settings&, const std::vector<std::string>&);
 
   std::string_view name;
-  std::variant<Path, List, Reader> target;
+  std::variant<Path, List, Reader, ListReader> target;
 
   bool is_path() const { return std::holds_alternative<Path>(target); }
-  bool is_list() const { return std::holds_alternative<List>(target); }
+  bool is_list() const { return std::holds_alternative<List>(target) || std::holds_alternative<ListReader>(target); }
   // Only a list takes more than one value.
   void assign(Settings& settings, const std::vector<std::string>& values) const;
 };

@@ -106,6 +106,8 @@ void assign(Settings& settings, const Key& key, const Entry& entry, const Places
   std::vector<std::string> values;
   if (key.is_list() && entry.value.IsSequence()) {
     for (const auto& item : entry.value) values.push_back(entry.text_of(item));
+  } else if (std::holds_alternative<Key::ListReader>(key.target) && entry.value.IsMap()) {
+    for (const auto& item : entry.value) values.push_back(entry.text_of(item.first) + "=" + entry.text_of(item.second));
   } else {
     values.push_back(entry.text_of(entry.value));
   }

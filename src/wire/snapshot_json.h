@@ -1,15 +1,23 @@
 #pragma once
 
-#include <string>
-
+#include "model/process_summary.h"
 #include "model/snapshot.h"
 
+// Each `_from_json` throws an Error if the text is not what it reads, and passes over what a later release adds.
 namespace gauger::wire {
 
-// What `ps` and /api/v1/ps answer.
+// As `ps` shows it.
 std::string snapshot_json(const Snapshot& snapshot);
-
-// Members that it does not know are passed over, as a newer agent may send more. Throws an Error.
+// With each device's telemetry, facts, breaches and XID tallies too, and the engine's status.
+std::string whole_snapshot_json(const Snapshot& snapshot);
+// Reads either.
 Snapshot snapshot_from_json(std::string_view text);
+
+// On one line, without its end.
+std::string event_json(const Event& event);
+Event event_from_json(std::string_view text);
+
+std::string stays_json(const std::vector<ProcessSummary>& stays);
+std::vector<ProcessSummary> stays_from_json(std::string_view text);
 
 }  // namespace gauger::wire

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <csignal>
+#include <functional>
+
+namespace gauger::cli {
+
+// For a server, before any thread starts: blocks the signals that stop it, and returns them for `sigwait`.
+sigset_t prepare_to_serve();
+
+// For other commands, at any time: the first such signal calls `stop` on a thread of its own, and the second ends the
+// program. Whatever `stop` refers to must last until the program leaves; a copy of a std::stop_source does.
+void on_stop_signal(std::function<void()> stop);
+
+}  // namespace gauger::cli

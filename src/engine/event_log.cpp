@@ -1,0 +1,78 @@
+#include "engine/event_log.h"
+
+#include "base/text.h"
+#include "model/postings.h"
+
+namespace gauger::engine {
+namespace {
+
+constexpr std::ptrdiff_t kEventsAtOnce = 64;
+
+// An engine that was killed may have told of events that it never stored, so counting on from the stored ones could
+// give an id twice. No engine makes an event each microsecond.
+EventId origin_at(Instant now, const std::vector<Event>& earlier) {
+  const EventId microseconds = std::chrono::microseconds{now.time_since_epoch()}.count();
+  return std::max(microseconds, earlier.empty() ? EventId{1} : earlier.back().id);
+}
+
+}  // namespace
+
+EventLog::EventLog(Instant now, std::vector<Event> earlier)
+    : origin_(origin_at(now, earlier)), horizon_(earlier.empty() ? origin_ : earlier.front().id - 1), last_(origin_) {
+  std::ranges::move(earlier, std::back_inserter(events_));
+}
+
+void EventLog::append(std::vector<Event>& events) {
+  if (events.empty()) return;
+  const std::lock_guard lock(mutex_);
+  for (Event& event : events) {
+    event.id = ++last_;
+    events_.push_back(event);
+    if (events_.size() <= kMostRecords) continue;
+    horizon_ = events_.front().id;
+    events_.pop_front();
+  }
+  grown_.notify_all();
+}
+
+EventId EventLog::last() const {
+  const std::lock_guard lock(mutex_);
+  return last_;
+}
+
+std::vector<Event> EventLog::after(EventId id) const {
+  const std::lock_guard lock(mutex_);
+  if (id != 0 && (id < horizon_ || id > last_)) return {notice_of_missed(id)};
+  const auto first = std::ranges::upper_bound(events_, id, {}, &Event::id);
+  return {first, first + std::min(kEventsAtOnce, events_.end() - first)};
+}
+
+void EventLog::listen(EventId after, const Listener& hear, const std::stop_token& stop) const {
+  while (!stop.stop_requested()) {
+    const EventId newest = last();
+    const auto events = this->after(after);
+    for (const Event& event : events) {
+      if (stop.stop_requested()) return;
+      hear(event);
+      after = event.id;
+    }
+    std::unique_lock lock(mutex_);
+    if (events.empty()) grown_.wait(lock, stop, [&] { return last_ != newest; });
+  }
+}
+
+Event EventLog::notice_of_missed(EventId after) const {
+  Event notice{
+      .time = events_.empty() ? Instant{Duration{origin_ / 1000}} : events_.front().time,
+      .kind = std::string(kMissedEvents),
+      .message = "events after " + std::to_string(after) + " may have been missed, as that id is not known here",
+      .id = horizon_};
+  if (after >= origin_ && after < horizon_) {
+    notice.missed = horizon_ - after;
+    notice.message = "missed " + count_of(*notice.missed, "event") + ", as only the newest " +
+                     count_of(kMostRecords, "event") + " are kept";
+  }
+  return notice;
+}
+
+}  // namespace gauger::engine

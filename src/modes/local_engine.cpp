@@ -1,0 +1,83 @@
+#include "modes/local_engine.h"
+
+#include <thread>
+
+#include "host/processes.h"
+#include "owners/slurm.h"
+
+namespace gauger::modes {
+namespace {
+
+// NVML wants the two samples of a rate more than 100 ms apart.
+constexpr Duration kBetweenLooks{150};
+constexpr Duration kLongestSettling{2000};
+
+template <class Item>
+void prepend(const std::vector<Item>& earlier, std::vector<Item>& items) {
+  items.insert(items.begin(), earlier.begin(), earlier.end());
+}
+
+}  // namespace
+
+LocalEngine::LocalEngine(const settings::Settings& settings, const std::string& scenario, const Clock& clock)
+    : clock_(clock), examiner_(settings.health, settings.limits) {
+  engine::Options options{settings.cluster, settings.node_name, settings.interval};
+  options.examine = [this](Snapshot& snapshot) { examine(snapshot); };
+  devices::Libraries libraries{
+      .sys_root = settings.sys_root, .proc_root = settings.proc_root, .kernel_log = "/dev/kmsg"};
+  auto processes = host::open_processes(settings.proc_root);
+  std::unique_ptr<Scheduler> scheduler;
+  if (!scenario.empty()) {
+    simulation_.emplace(scenario, clock);
+    libraries = simulation_->libraries();
+    processes = simulation_->processes(std::move(processes));
+    scheduler = simulation_->scheduler();
+    if (options.node.empty()) options.node = simulation_->node();
+  }
+  if (settings.kernel_log) libraries.kernel_log = *settings.kernel_log;
+  if (!scheduler && settings.slurm) {
+    scheduler = owners::watch_slurm({.node = options.node,
+                                     .poll_interval = settings.slurm_poll_interval,
+                                     .proc_root = settings.proc_root,
+                                     .sys_root = settings.sys_root});
+  }
+  engine_.emplace(std::move(options), clock, libraries, std::move(processes), std::move(scheduler));
+}
+
+std::shared_ptr<const Snapshot> LocalEngine::peek() {
+  is_peeking_ = true;
+  auto first = snapshot();
+  is_peeking_ = false;
+  return first;
+}
+
+void LocalEngine::recall(std::vector<DeviceInfo> last_seen, std::vector<Event> events) {
+  engine_->remember(std::move(last_seen));
+  // A reboot resets every device.
+  const Instant boot = clock_.now() - clock_.uptime();
+  std::erase_if(events, [&](const Event& event) { return event.time < boot; });
+  examiner_.recall(events);
+}
+
+std::shared_ptr<const Snapshot> LocalEngine::settled_snapshot() {
+  auto settled = std::make_shared<Snapshot>(*snapshot());
+  const auto deadline = std::chrono::steady_clock::now() + kLongestSettling;
+  while (std::ranges::any_of(settled->devices, &Device::warming_up) && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(kBetweenLooks);
+    const Snapshot earlier = std::exchange(*settled, *snapshot());
+    prepend(earlier.xids, settled->xids);
+    prepend(earlier.events, settled->events);
+  }
+  return settled;
+}
+
+void LocalEngine::examine(Snapshot& snapshot) {
+  prepend(std::exchange(unexamined_, {}), snapshot.xids);
+  if (is_peeking_) {
+    unexamined_ = snapshot.xids;
+  } else {
+    examiner_.examine(snapshot);
+  }
+}
+
+}  // namespace gauger::modes
