@@ -1,0 +1,1 @@
+gauger_layer(top USES compat health LIBRARIES system::ncursesw system::tinfo)

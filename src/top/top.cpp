@@ -1,0 +1,1 @@
+// `gauger top` is written in this folder.
