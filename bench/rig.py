@@ -16,6 +16,7 @@ from pathlib import Path
 DEVICES = 8
 PROCESSES = 256
 PATIENCE_SECONDS = 60
+NVML = "libnvidia-ml.so.1"
 
 Entry = dict[str, object]
 
@@ -104,6 +105,8 @@ class Node:
         self.stack = stack
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         self.scenario = self.folder / "scenario.yaml"
+        # NVIDIA's alone, as on a real node.
+        (self.folder / NVML).symlink_to(self.program.parents[1] / "lib" / "gauger" / "sim" / NVML)
         self.faults: list[Entry] = []
         self.children: dict[int, subprocess.Popen[bytes]] = {}
         stack.callback(lambda: self.end(list(self.children.values())))
@@ -142,7 +145,7 @@ class Node:
     def start(self, name: str, command: list[str], port: int, **variables: str) -> Server:
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         environment = {
-            "LD_LIBRARY_PATH": str(self.program.parent.parent / "lib" / "gauger" / "sim"),
+            "LD_LIBRARY_PATH": str(self.folder),
             "GAUGER_SCENARIO": str(self.scenario),
             "GAUGER_LEDGER": str(folder / "ledger.db"),
             "GAUGER_SOCKET": str(folder / "agent.sock"),
