@@ -1,5 +1,7 @@
 #include "rig.h"
 
+#include <thread>
+
 namespace gauger::devices {
 namespace {
 
@@ -16,25 +18,47 @@ ByPid<Value> by_pid(const DeviceSample& device, std::optional<Value> ProcessRead
   return values;
 }
 
+Libraries with_log(Libraries libraries, const std::filesystem::path& kernel_log) {
+  libraries.kernel_log = kernel_log;
+  return libraries;
+}
+
 }  // namespace
 
-Rig::Rig(const std::string& scenario)
+Rig::Rig(const std::string& scenario, const std::filesystem::path& kernel_log)
     : clock_(to_instant(1'767'225'600)),
       simulation_(scratch_.write(kFile, scenario), clock_),
-      monitor_(simulation_.libraries(), clock_) {}
+      monitor_(with_log(simulation_.libraries(), kernel_log), clock_) {}
+
+const Sample& Rig::take_sample(Duration patience) {
+  sample_ = monitor_.sample(patience);
+  xids_.insert(xids_.end(), sample_.xids.begin(), sample_.xids.end());
+  return sample_;
+}
 
 const Sample& Rig::tick(Duration time) {
   clock_.advance(time - clock_.uptime());
-  return sample_ = monitor_.sample(kForever);
+  return take_sample(kForever);
 }
 
 void Rig::tick_until(Duration time, const std::function<bool()>& done) {
   clock_.advance(time - clock_.uptime());
   const auto deadline = std::chrono::steady_clock::now() + kForever;
-  do {
+  for (;;) {
     if (std::chrono::steady_clock::now() > deadline) throw std::runtime_error("the awaited sample never came");
-    sample_ = monitor_.sample(20ms);
-  } while (!done());
+    take_sample(20ms);
+    if (done()) return;
+    // What is awaited may be another thread's work.
+    std::this_thread::sleep_for(2ms);
+  }
+}
+
+void Rig::warm_up() {
+  tick(0s);
+  tick_until(1s, [&] {
+    return std::ranges::all_of(sample_.devices,
+                               [](const auto& each) { return each.read_at == 1s && !each.warming_up; });
+  });
 }
 
 void Rig::replace_scenario(const std::string& scenario) const {

@@ -22,15 +22,21 @@ inline constexpr std::uint64_t kGiB = 1 << 30;
 // A Monitor that has loaded the stand-in drivers as it would real ones, on a clock that moves only at a tick.
 class Rig {
  public:
-  explicit Rig(const std::string& scenario);
+  explicit Rig(const std::string& scenario, const std::filesystem::path& kernel_log = {});
 
   // Moves to `time` after the scenario's start, and waits for every device that is not already stuck.
   const Sample& tick(Duration time);
   // Where a call will hang: moves to `time`, and samples impatiently until `done`.
   void tick_until(Duration time, const std::function<bool()>& done);
+  // Ticks at 0 s, and then at 1 s until no device is warming up.
+  void warm_up();
   void replace_scenario(const std::string& scenario) const;
 
+  // Of every sample so far.
+  const std::vector<XidReport>& xids() const { return xids_; }
+
   // These look at the last sample.
+  const std::vector<CollectorStatus>& collectors() const { return sample_.collectors; }
   std::size_t size() const { return sample_.devices.size(); }
   const DeviceSample& operator[](std::size_t place) const { return sample_.devices.at(place); }
   std::vector<std::string> uuids() const;
@@ -38,11 +44,14 @@ class Rig {
   const CollectorStatus& dcmi() const { return sample_.collectors.at(1); }
 
  private:
+  const Sample& take_sample(Duration patience);
+
   test::Scratch scratch_;
   ManualClock clock_;
   sim::Simulation simulation_;
   Monitor monitor_;
   Sample sample_;
+  std::vector<XidReport> xids_;
 };
 
 template <class Value>
