@@ -29,12 +29,26 @@ fs::path made_ready(fs::path file, Ledger::Access access) {
   return file;
 }
 
+std::optional<Descriptor> try_role(const fs::path& file, std::string_view role) {
+  fs::path lock = fs::canonical(file);
+  lock += std::string(".").append(role).append("-lock");
+  return try_lock_file(lock);
+}
+
+Descriptor lock_out_older_agent(const fs::path& file) {
+  if (auto descriptor = try_role(file, "agent")) return *std::move(descriptor);
+  throw Error("an agent of an older gauger is writing to the ledger " + file.string() +
+              "; stop it first, and start it again with this one");
+}
+
 }  // namespace
 
 Ledger::Ledger(const fs::path& file, Access access) : database_(made_ready(file, access), access) {
   // Before any write, so that a file which is not ours stays as it is.
   const int format = format_of(database_);
   if (access == Access::kWrite) {
+    // An older agent could not write to the new format, and would lose what it books.
+    const Descriptor no_agent = format > 0 && format < newest_format() ? lock_out_older_agent(file) : Descriptor{};
     database_.use_write_ahead_log();
     migrate(database_);
   } else if (format == 0) {
@@ -77,9 +91,7 @@ std::vector<Event> Ledger::latest_events(int count) {
 }
 
 Descriptor Ledger::take_role(std::string_view role) {
-  fs::path lock = fs::canonical(database_.file());
-  lock += std::string(".").append(role).append("-lock");
-  if (auto descriptor = try_lock_file(lock)) return *std::move(descriptor);
+  if (auto descriptor = try_role(database_.file(), role)) return *std::move(descriptor);
   throw Error("another " + std::string(role) + " is already writing to the ledger " + database_.file().string() +
               "; let it end first, or name another with --ledger");
 }

@@ -1,5 +1,6 @@
 """Runs gauger and its agent in a private folder."""
 
+import contextlib
 import http.client
 import json
 import os
@@ -23,6 +24,31 @@ def wait_for(condition, what, timeout=30):
         assert time.monotonic() < deadline, f"timed out waiting for {what}"
         time.sleep(0.05)
     return value
+
+
+class EventStream:
+    """An open /api/v1/events, read by the rules of server-sent events."""
+
+    def __init__(self, port, query, headers):
+        connection = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
+        connection.request("GET", "/api/v1/events" + query, headers=headers)
+        self.response = connection.getresponse()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.response.close()
+
+    def __iter__(self):
+        fields = {}
+        for line in self.response:
+            name, _, value = line.decode().rstrip("\n").partition(": ")
+            fields[name] = value
+            if line == b"\n" and "data" in fields:
+                event = json.loads(fields.pop("data"))
+                assert (fields["id"], fields["event"]) == (event["id"], event["kind"])
+                yield event
 
 
 class Agent:
@@ -58,6 +84,9 @@ class Agent:
 
     def json(self, path):
         return json.loads(self.get(path))
+
+    def events(self, query="", headers=None):
+        return EventStream(self.port, query, headers or {})
 
     def stop(self, how=signal.SIGTERM):
         """Returns the exit status."""
@@ -104,6 +133,17 @@ class Gauger:
         result = subprocess.run(command, env=self.environment, capture_output=True, text=True, timeout=120, **options)
         assert result.returncode == status, f"{arguments}: exit status {result.returncode}\n{result.stderr}"
         return result
+
+    @contextlib.contextmanager
+    def start(self, *arguments):
+        """Runs a command beside the test, with its output in pipes, and kills it at the end if need be."""
+        command = [str(word) for word in (PROGRAM, *arguments)]
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen(command, env=self.environment, text=True, **pipes) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)

@@ -55,6 +55,7 @@ class Node {
   // As a new agent does. What was not taken is lost.
   void restart(Seconds booked_until);
 
+  std::vector<ProcessSummary> present(int pid) const { return bookkeeper_.processes().present(pid, *latest_); }
   Postings take() { return bookkeeper_.take(); }
 
   engine::Observation seen;

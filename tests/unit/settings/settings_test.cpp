@@ -27,6 +27,20 @@ class SettingsFile : public testing::Test {
   test::Scratch scratch;
 };
 
+TEST_F(SettingsFile, XidClassesAreAListOrAMap) {
+  const std::map<int, XidClass> wanted{{94, XidClass::kFailure}, {109, XidClass::kApplication}};
+  EXPECT_EQ(read("xid_classes: [109=application, 94 = Failure]").health.xid_classes, wanted);
+  EXPECT_EQ(read("xid_classes: {109: application, 94: failure}").health.xid_classes, wanted);
+  EXPECT_EQ(read("", {}, {{"GAUGER_XID_CLASSES", "109=application, 94=failure"}}).health.xid_classes, wanted);
+  EXPECT_THAT(refusal("xid_classes: {109: harmless}"), HasSubstr("ignored, application, warning, failure"));
+  EXPECT_THAT(refusal("xid_classes: [x=warning]"), HasSubstr("not a whole number"));
+}
+
+TEST_F(SettingsFile, LimitsAreWholeNumbersAndUnsetByDefault) {
+  EXPECT_EQ(read("max_power: 700", {{"max-retired-pages", {"0"}}}).limits, (PolicyLimits{0, std::nullopt, 700}));
+  EXPECT_THAT(refusal("max_temperature: -1"), HasSubstr("not a whole number"));
+}
+
 TEST_F(SettingsFile, FlagsWinOverVariablesAndVariablesOverTheFile) {
   const auto settings = read("interval: 5s\ncluster: file\nnode_name: file\n", {{"interval", {"250ms"}}},
                              {{"GAUGER_INTERVAL", "2"}, {"GAUGER_CLUSTER", "variable"}});

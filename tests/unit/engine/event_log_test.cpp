@@ -1,0 +1,67 @@
+#include "engine/event_log.h"
+
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "model/postings.h"
+
+namespace gauger::engine {
+namespace {
+
+const Instant kNow = to_instant(1'800'000'000);
+
+std::vector<Event> add(EventLog& log, std::size_t count) {
+  std::vector<Event> events(count, {.kind = "test"});
+  log.append(events);
+  return events;
+}
+
+TEST(EventLog, OneWhoFallsBehindIsToldHowManyItMissed) {
+  EventLog log(kNow, {});
+  const EventId start = log.last();
+  add(log, kMostRecords);
+  EXPECT_EQ(log.after(start).front().id, start + 1);
+
+  add(log, 3);
+  const Event notice = log.after(start).at(0);
+  EXPECT_EQ(notice.kind, kMissedEvents);
+  EXPECT_EQ(notice.missed, 3);
+  EXPECT_EQ(log.after(notice.id).front().id, start + 4);
+  EXPECT_EQ(log.after(0).front().id, start + 4);
+  EXPECT_TRUE(log.after(log.last()).empty());
+}
+
+TEST(EventLog, NoIdIsGivenTwiceAfterAKillOrAStepBack) {
+  EventLog killed(kNow, {});
+  const auto stored = add(killed, 2);
+  const auto lost = add(killed, 500);
+
+  EventLog next(kNow + std::chrono::seconds{1}, stored);
+  const EventId newest = add(next, 1).front().id;
+  EXPECT_GT(newest, lost.back().id);
+  EXPECT_EQ(next.after(lost.back().id).at(0).id, newest);
+  EXPECT_EQ(next.after(stored.front().id).size(), 2U);
+
+  EventLog stepped_back(kNow - std::chrono::hours{1}, stored);
+  EXPECT_GT(add(stepped_back, 1).front().id, stored.back().id);
+}
+
+TEST(EventLog, AListenerHearsEachOnceAndInOrderUntilItIsStopped) {
+  EventLog log(kNow, {});
+  const EventId start = log.last();
+  const std::jthread writer([&] {
+    for (int i = 0; i < 300; ++i) add(log, 10);
+  });
+  std::stop_source stop;
+  EventId heard = start;
+  const auto hear = [&](const Event& event) {
+    EXPECT_EQ(event.id, ++heard);
+    if (heard == start + 2995) stop.request_stop();
+  };
+  log.listen(start, hear, stop.get_token());
+  EXPECT_EQ(heard, start + 2995);
+}
+
+}  // namespace
+}  // namespace gauger::engine
