@@ -1,1 +1,1 @@
-gauger_layer(views USES wire)
+gauger_layer(views USES health wire)

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <functional>
+#include <map>
 
 #include "base/text.h"
+#include "health/rules.h"
 #include "views/figures.h"
 #include "views/table.h"
 
@@ -17,6 +19,7 @@ constexpr std::size_t kProcessesShown = 3;
 constexpr std::size_t kShortId = 12;
 
 std::string state_of(const Device& device) {
+  if (std::ranges::count(device.incidents, health::kLostRule, &Incident::rule) > 0) return "lost";
   if (!device.sample_age) return "never answered";
   if (device.silent) return "silent for " + format_duration(*device.sample_age);
   return std::string(to_string(device.readings.health)) + (device.readings.throttled == true ? ", throttled" : "");
@@ -37,27 +40,7 @@ std::string device_table(const Snapshot& snapshot) {
   return table.render();
 }
 
-std::string work_of(const Run& run) {
-  const Owner& owner = run.owner;
-  if (!owner.job.empty()) return "job " + (run.job_alias.empty() ? owner.job : run.job_alias) + " " + run.job_name;
-  if (!owner.pod.empty()) return "pod " + owner.namespace_name + "/" + owner.pod;
-  if (!owner.pod_uid.empty()) return "pod " + owner.pod_uid.substr(0, owner.pod_uid.find('-'));
-  return owner.container_id.empty() ? "" : "container " + owner.container_id.substr(0, kShortId);
-}
-
 std::string label_of(const Process& process) { return fmt::format("{}[{}]", process.name, process.pid); }
-
-// `devices` are the one that it holds and that one's slices.
-std::vector<const Process*> processes_of(const Tenant& tenant, std::span<const Device> devices) {
-  std::vector<const Process*> found;
-  for (const Device& device : devices) {
-    for (const Process& process : device.processes) {
-      if (process.run_key == tenant.run.key && process.role != Role::kHelper) found.push_back(&process);
-    }
-  }
-  std::ranges::stable_sort(found, std::greater{}, &Process::memory_bytes);
-  return found;
-}
 
 std::string list_of(const std::vector<const Process*>& processes, std::optional<bool> has_process) {
   if (processes.empty()) return std::string(has_process == false ? "none" : kUnknown);
@@ -100,6 +83,25 @@ std::string holder_table(const Snapshot& snapshot) {
   return table.empty() ? "Nobody holds a device.\n" : table.render();
 }
 
+// What their rows cannot say. Devices of which the same is said share a line.
+std::string notes_on_devices(const Snapshot& snapshot) {
+  std::map<std::string, std::vector<std::string>> labels;
+  for (const auto family : families_of(std::span(snapshot.devices))) {
+    for (const Device& device : family) {
+      const bool is_cut = family.size() > 1 && !device.info.is_slice();
+      if (!device.readings.utilization_ratio && !device.unmeasured_because.empty() && !is_cut) {
+        labels["use is not available: " + device.unmeasured_because].push_back(device_label(device.info));
+      }
+      if (device.info.unified_memory) {
+        labels["its memory is unified; " + headroom_of(device)].push_back(device_label(device.info));
+      }
+    }
+  }
+  std::string notes;
+  for (const auto& [note, devices] : labels) notes += printable(join(devices, ", ") + ": " + note) + ".\n";
+  return notes;
+}
+
 std::string notes_on(const Snapshot& snapshot) {
   bool has_estimate = false;
   bool has_unseen = false;
@@ -107,9 +109,12 @@ std::string notes_on(const Snapshot& snapshot) {
     has_estimate = has_estimate || std::ranges::any_of(device.tenants, &Tenant::estimated);
     has_unseen = has_unseen || std::ranges::count(device.processes, Role::kUnattributed, &Process::role) > 0;
   }
-  std::string notes;
+  std::string notes = notes_on_devices(snapshot);
   if (has_estimate) notes += "~ The driver gives no use by process, so the device's is split by memory.\n";
-  if (has_unseen) notes += "Some processes cannot be seen from here; `gauger doctor` names the cure.\n";
+  if (has_unseen) {
+    const std::string cure = snapshot.blindness.empty() ? "`gauger doctor` names the cure" : snapshot.blindness;
+    notes += "Some processes cannot be seen from here; " + printable(cure) + ".\n";
+  }
   for (const CollectorStatus& collector : snapshot.collectors) {
     if (collector.state != CollectorStatus::State::kFailing) continue;
     notes += printable(collector.name + " is failing: " + collector.detail) + "\n";
@@ -123,6 +128,30 @@ std::string device_label(const DeviceInfo& info) {
   std::string label = fmt::format("{} {}", info.vendor, info.index);
   if (info.is_slice()) label += "/" + (info.instance ? std::to_string(*info.instance) : "?");
   return label;
+}
+
+std::string headroom_of(const Device& device) {
+  const Figure bytes = device.telemetry.memory_free_bytes;
+  return "the host has " + (bytes >= 0.0 ? size(static_cast<std::uint64_t>(*bytes)) : size({})) + " available";
+}
+
+std::string work_of(const Run& run) {
+  const Owner& owner = run.owner;
+  if (!owner.job.empty()) return "job " + (run.job_alias.empty() ? owner.job : run.job_alias) + " " + run.job_name;
+  if (!owner.pod.empty()) return "pod " + owner.namespace_name + "/" + owner.pod;
+  if (!owner.pod_uid.empty()) return "pod " + owner.pod_uid.substr(0, owner.pod_uid.find('-'));
+  return owner.container_id.empty() ? "" : "container " + owner.container_id.substr(0, kShortId);
+}
+
+std::vector<const Process*> processes_of(const Tenant& tenant, std::span<const Device> devices) {
+  std::vector<const Process*> found;
+  for (const Device& device : devices) {
+    for (const Process& process : device.processes) {
+      if (process.run_key == tenant.run.key && process.role != Role::kHelper) found.push_back(&process);
+    }
+  }
+  std::ranges::stable_sort(found, std::greater{}, &Process::memory_bytes);
+  return found;
 }
 
 std::string snapshot_text(const Snapshot& snapshot, const settings::Zone& zone) {
