@@ -1,1 +1,1 @@
-gauger_layer(top USES compat health LIBRARIES system::ncursesw system::tinfo)
+gauger_layer(top USES health views LIBRARIES system::ncursesw system::tinfo)
