@@ -3,11 +3,10 @@
 import json
 import re
 import subprocess
-import urllib.parse
-import urllib.request
 
 import pytest
-from harness import PEERS, wait_for
+from harness import wait_for
+from prometheus import Prometheus, peer
 
 GIB = 1 << 30
 # A trainer holds a GPU with two processes, a second job holds one and runs nothing, and a user has the NPU.
@@ -32,12 +31,6 @@ NODE = {
 HOSTILE = ['a"} 1\ngauger_forged{b="', "back\\slash\\n\\", "# HELP x,y={z}", "名前 é 🙂", "\x1b[2J\r\t"]
 
 
-def peer(name):
-    for program in PEERS.glob(f"*/usr/bin/{name}"):
-        return program
-    pytest.skip(f"needs {name}, which scripts/test unpacks")
-
-
 def start_agent(gauger, scenario):
     path = gauger.write("scenario.yaml", json.dumps(scenario, ensure_ascii=False))
     agent = gauger.agent("--simulate", path, "--interval", "500ms")
@@ -53,46 +46,6 @@ def hostile_node():
             for at, name in enumerate(HOSTILE)
         ],
     }
-
-
-class Prometheus:
-    def __init__(self, gauger, agent):
-        job = {
-            "job_name": "agents",
-            "scrape_interval": "1s",
-            "static_configs": [{"targets": [f"127.0.0.1:{agent.port}"]}],
-        }
-        options = {
-            "config.file": gauger.write("prometheus.yml", json.dumps({"scrape_configs": [job]})),
-            "storage.tsdb.path": gauger.home / "series",
-            "web.listen-address": "127.0.0.1:0",
-        }
-        self.log = gauger.home / "prometheus.log"
-        with self.log.open("w") as log:
-            command = [peer("prometheus"), *(f"--{name}={value}" for name, value in options.items())]
-            self.process = subprocess.Popen(command, env=gauger.environment, stdout=log, stderr=log)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
-
-    def await_scrapes(self, count):
-        wait_for(lambda: "ready to receive" in self.log.read_text() and self._address(), "Prometheus to start")
-        wait_for(lambda: self.query(f"sum_over_time(up[5m]) >= {count}"), f"{count} good scrapes", timeout=60)
-
-    def _address(self):
-        return next(iter(re.findall(r'msg="Listening on".* address=(\S+)', self.log.read_text())), None)
-
-    def query(self, expression):
-        url = f"http://{self._address()}/api/v1/query?{urllib.parse.urlencode({'query': expression})}"
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=20) as response:
-            return json.load(response)["data"]["result"]
-
-    def by(self, label, expression):
-        return {series["metric"][label]: float(series["value"][1]) for series in self.query(expression)}
 
 
 def test_prometheus_answers_with_the_scenarios_figures(gauger):
