@@ -105,6 +105,28 @@ def test_every_mode_shows_the_same_and_leaves_signals_alone(gauger):
     assert seen["CHILD"]["engine"]["interval_seconds"] == seen["EMBEDDED"]["engine"]["interval_seconds"] == 0.2
 
 
+def test_embedded_scenarios_take_turns_and_never_pass_for_real_devices(gauger):
+    one, two = (gauger.write(f"{count}.yaml", json.dumps({"devices": [A100] * count})) for count in (1, 2))
+    program = f"""
+import sys
+sys.path.append({str(ROOT / "tests/system")!r})
+from binding import Failure, Session
+
+def devices(**options):
+    try:
+        with Session(**options) as session:
+            return len(session.look()["devices"])
+    except Failure as failure:
+        return failure.args[1].split("; ")[-1]
+
+with Session(scenario=sys.argv[1]) as first:
+    print(devices(scenario=sys.argv[2]), len(first.look()["devices"]), sep="|")
+print(devices(scenario=sys.argv[2]), devices(), sep="|")
+"""
+    lines = run(gauger, sys.executable, "-c", program, one, two).stdout.splitlines()
+    assert lines == ["use the child mode for another|1", "2|use the child mode"]
+
+
 def test_older_and_newer_callers_get_what_they_have_room_for(gauger):
     _, address = start_agent(gauger, scenario(gauger, devices=DEVICES))
     device = TYPES["gauger_device"]

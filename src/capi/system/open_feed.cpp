@@ -1,5 +1,7 @@
 #include "capi/open_feed.h"
 
+#include <atomic>
+
 #include "base/error.h"
 #include "base/log.h"
 #include "modes/modes.h"
@@ -8,6 +10,39 @@
 void gauger::log_line(std::string_view /*message*/) {}
 
 namespace gauger::capi {
+namespace {
+
+// A process has one copy of the stand-in drivers. They play one scenario, and stay loaded under the real ones' names.
+std::atomic<bool> is_simulating{false};
+std::atomic<bool> has_simulated{false};
+
+class SimulatedFeed final : public engine::Feed {
+ public:
+  SimulatedFeed(const settings::Flags& flags, const settings::Settings& settings)
+      : feed_(modes::open_feed(flags, settings)) {
+    has_simulated = true;
+  }
+
+  std::shared_ptr<const Snapshot> snapshot() override { return feed_->snapshot(); }
+  std::vector<ProcessSummary> process(int pid) override { return feed_->process(pid); }
+  void listen(EventId after, const engine::Listener& hear, const std::stop_token& stop) override {
+    feed_->listen(after, hear, stop);
+  }
+
+ private:
+  struct Turn {
+    Turn() {
+      if (is_simulating.exchange(true))
+        throw Error("this process is playing a scenario; use the child mode for another");
+    }
+    ~Turn() { is_simulating = false; }
+  };
+
+  Turn turn_;
+  std::unique_ptr<engine::Feed> feed_;
+};
+
+}  // namespace
 
 std::unique_ptr<engine::Feed> open_feed(const Opening& opening) {
   settings::Flags flags;
@@ -22,12 +57,15 @@ std::unique_ptr<engine::Feed> open_feed(const Opening& opening) {
     if (!value.empty()) flags[name] = {value};
   }
   auto settings = settings::load(flags, settings::current_environment());
-  if (opening.mode != Mode::kStandalone) return modes::open_feed(flags, settings);
+  if (opening.mode == Mode::kStandalone) settings.ledger_is_chosen = false;
+  if (auto agent = modes::agent_to_ask(flags, settings)) return agent;
+  if (opening.mode == Mode::kStandalone)
+    throw Error("no local agent answers; start `gauger agent`, or give an address");
 
-  settings.ledger_is_chosen = false;
-  auto agent = modes::agent_to_ask(flags, settings);
-  if (!agent) throw Error("no local agent answers; start `gauger agent`, or give an address");
-  return agent;
+  flags["embedded"] = {};
+  if (!opening.scenario.empty()) return std::make_unique<SimulatedFeed>(flags, settings);
+  if (has_simulated) throw Error("the stand-in drivers in this process would hide the real ones; use the child mode");
+  return modes::open_feed(flags, settings);
 }
 
 }  // namespace gauger::capi
