@@ -21,8 +21,7 @@ void warn_of(const std::vector<std::string>& warnings) {
 
 void name_the_host(compat::PageOptions& page, const settings::Flags& flags, const settings::Settings& settings) {
   if (!page.host_label.empty()) page.host_label = settings.dcgm_host_label;
-  const bool is_this_host = !flags.contains("connect") && !flags.contains("simulate");
-  page.host_name = is_this_host ? compat::host_name_of(settings) : settings.node_name;
+  page.host_name = flags.contains("connect") ? settings.node_name : compat::host_name_of(settings);
 }
 
 // The thread is never joined, as an agent may keep it waiting.

@@ -50,7 +50,7 @@ DCGM_FI_PROF_PCIE_RX_BYTES, gauge, Bytes received over PCIe each second.
 std::vector<std::string> cells_of(std::string_view line) {
   std::vector<std::string> cells;
   const auto take = [](void* text, std::size_t size, void* into) {
-    static_cast<std::vector<std::string>*>(into)->emplace_back(static_cast<const char*>(text), size);
+    static_cast<std::vector<std::string>*>(into)->emplace_back(trim({static_cast<const char*>(text), size}));
   };
   csv_parser parser{};
   csv_init(&parser, 0);
@@ -58,7 +58,7 @@ std::vector<std::string> cells_of(std::string_view line) {
   csv_parse(&parser, line.data(), line.size(), take, nullptr, &cells);
   csv_fini(&parser, take, nullptr, &cells);
   csv_free(&parser);
-  while (!cells.empty() && trim(cells.back()).empty()) cells.pop_back();
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
 }
 
@@ -72,9 +72,9 @@ class Reader {
  public:
   // Throws the cause if it is no row of a counters file.
   void take(const std::vector<std::string>& cells) {
-    const std::string name(trim(cells[0]));
+    const std::string& name = cells[0];
     if (cells.size() < 2) throw Error(quote(name) + " is not `field, type, help text`, with commas between them");
-    std::string type = to_lower(trim(cells[1]));
+    std::string type = to_lower(cells[1]);
     if (std::ranges::count(kTypes, type) == 0) {
       throw Error(quote(cells[1]) + " is not a type; there are " + join(kTypes, ", "));
     }
@@ -130,7 +130,7 @@ Counters parse_counters(std::string_view text, const std::string& source) {
     try {
       if (trim(line).find('\r') != std::string_view::npos) throw Error("it has a carriage return; end lines with LF");
       const auto cells = cells_of(line);
-      if (!cells.empty() && !trim(cells[0]).starts_with('#')) reader.take(cells);
+      if (!cells.empty() && !cells[0].starts_with('#')) reader.take(cells);
     } catch (const Error& error) {
       throw Error(fmt::format("{}, line {}: {}", source, number, error.what()));
     }

@@ -10,8 +10,10 @@ constexpr int kSteps = 256;
 // A channel was stopped or cleaned up, mostly because of another XID.
 bool follows_on(std::int64_t code) { return code == 43 || code == 45; }
 
+bool is_xid(const Incident& incident) { return incident.rule == "xid" && incident.code; }
+
 bool has_incident(const Device& board, int code) {
-  return std::ranges::count(board.incidents, std::optional<std::int64_t>(code), &Incident::code) > 0;
+  return std::ranges::any_of(board.incidents, [&](const Incident& open) { return is_xid(open) && open.code == code; });
 }
 
 }  // namespace
@@ -32,12 +34,12 @@ int BoardHistory::ailing_xid(const Device& board) const {
   // A failure is best explained by its first XID, and any other state by its newest.
   const Incident* failure = nullptr;
   for (const Incident& incident : board.incidents) {
-    if (!incident.code || incident.severity != Health::kFailure) continue;
+    if (!is_xid(incident) || incident.severity != Health::kFailure) continue;
     if (failure == nullptr || incident.since < failure->since) failure = &incident;
   }
   if (failure != nullptr) return static_cast<int>(*failure->code);
   for (const Incident& incident : board.incidents) {
-    if (incident.code && !follows_on(*incident.code)) return static_cast<int>(*incident.code);
+    if (is_xid(incident) && !follows_on(*incident.code)) return static_cast<int>(*incident.code);
   }
 
   std::optional<int> cause;

@@ -56,7 +56,7 @@ void append_labels(std::string& page, const Labels& labels) {
 
 Page::Page(const Snapshot& snapshot, const Counters& counters, const PageOptions& options, const Workloads& workloads)
     : snapshot_(snapshot), counters_(counters) {
-  const std::string& host = options.host_name.empty() ? snapshot.node : options.host_name;
+  const std::string& host = options.host_name.empty() || snapshot.simulated ? snapshot.node : options.host_name;
   const auto row_of = [&](const Entity& entity) {
     Row row{entity, labels_of(entity, counters, options, host)};
     if (workloads) row.workloads = workloads(entity);

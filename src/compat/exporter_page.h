@@ -10,7 +10,7 @@ struct PageOptions {
   DeviceChoice devices;
   // Empty for none.
   std::string host_label = "Hostname";
-  // Empty for the snapshot's node.
+  // Without it, and in a simulation, the snapshot's node.
   std::string host_name;
   // The label `UUID` is `uuid`.
   bool old_namespace = false;

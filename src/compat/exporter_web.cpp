@@ -23,7 +23,7 @@ constexpr std::string_view kScheme = "basic ";
   throw YAML::Exception(node.Mark(), cause);
 }
 
-const YAML::Node& as_map(const YAML::Node& node) {
+YAML::Node as_map(const YAML::Node& node) {
   if (!node.IsMap() && !node.IsNull()) refuse(node, "write `key: value` here");
   return node;
 }

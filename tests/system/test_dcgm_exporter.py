@@ -67,6 +67,12 @@ def counters(gauger, *fields):
     return gauger.write("counters.csv", "".join(f"{field}, gauge, Help.\n" for field in fields))
 
 
+def every_field(gauger):
+    manual = (ROOT / "docs/dcgm-exporter.md").read_text()
+    names = re.findall(r"`(\w+)`", manual.split("### Fields that are served")[1].split("###")[0])
+    return counters(gauger, *(name if name.startswith("DCGM_") else f"DCGM_FI_{name}" for name in names))
+
+
 def await_series(exporter, name, values, **labels):
     wait_for(lambda: series(exporter.request("/metrics")[1], name, **labels) == values, f"{name} to be {values}")
 
@@ -75,6 +81,7 @@ def test_the_default_set_has_the_scenarios_figures(gauger, start):
     (link := gauger.home / "dcgm-exporter").symlink_to(PROGRAM)
     flags = ("-simulate", scenario(gauger, **NODE), "-c=200", "-k", "--newer-flag", "5")
     exporter = start(*flags, program=[link], NODE_NAME="host.example", DCGM_EXPORTER_KUBERNETES="true")
+    exporter.process.send_signal(signal.SIGHUP)
     page = wait_for(lambda: "DCGM_FI_PROF_DRAM" in (text := exporter.get("/metrics")) and text, "the activity")
 
     labels = (
@@ -119,20 +126,16 @@ def test_the_default_set_has_the_scenarios_figures(gauger, start):
     assert exporter.get("/health") == "OK"
     assert "./metrics" in exporter.get("/")
     assert {exporter.request(path)[0] for path in ("/api/v1/ps", "/healthz", "/dcgm/status")} == {404}
-    exporter.process.send_signal(signal.SIGHUP)
     assert exporter.stop() == 0
     assert [exporter.log.count(word) for word in ("-k is ignored", "--newer-flag", "PROF_DRAM", "SIMULATED")] == [1] * 4
     assert not list(gauger.home.rglob("*.db"))
 
 
 def test_prometheus_takes_every_field_and_hostile_jobs(gauger, start):
-    manual = (ROOT / "docs/dcgm-exporter.md").read_text()
-    names = re.findall(r"`(\w+)`", manual.split("### Fields that are served")[1].split("###")[0])
-    fields = [name if name.startswith("DCGM_") else f"DCGM_FI_{name}" for name in names]
     (gauger.home / "jobs").mkdir()
     gauger.write("jobs/0", f"71\n{HOSTILE}\n71\n")
     gauger.write("jobs/2.2", "72\n")
-    flags = ("-f", counters(gauger, *fields), "--hpc-job-mapping-dir", gauger.home / "jobs", "-d", "g+i", "-c", 200)
+    flags = ("-f", every_field(gauger), "--hpc-job-mapping-dir", gauger.home / "jobs", "-d", "g+i", "-c", 200)
     exporter = start("--simulate", scenario(gauger, **NODE), "--dcgm-host-label", "hostname", *flags)
 
     with Prometheus(gauger, exporter) as prometheus:
@@ -204,10 +207,17 @@ def test_an_agent_that_says_nothing_holds_up_neither_the_start_nor_the_end(start
             assert exporter.stop() == 0
 
 
-def test_a_private_agent_gives_the_same_series(gauger, start):
-    exporter = start("--child", "--simulate", scenario(gauger, devices=[SENSORS]), "-n")
-    await_series(exporter, "DCGM_FI_DEV_GPU_TEMP", [30])
-    assert "Hostname" not in exporter.get("/metrics")
+def test_a_private_agent_and_an_agents_own_page_give_the_same_series(gauger, start):
+    file, node = every_field(gauger), ("--simulate", scenario(gauger, **NODE))
+    gauger.environment["GAUGER_DCGM_COUNTERS"] = str(file)
+    servers = [start(*mode, *node, "-f", file, "-c", 200) for mode in ([], ["--child"])]
+    servers.append(gauger.agent(*node, "--interval", "200ms"))
+
+    def are_alike():
+        first, *others = (re.findall(r"^DCGM_.*}", server.get("/metrics"), re.MULTILINE) for server in servers)
+        return any("PROF_SM_ACTIVE" in name for name in first) and others == [first, first]
+
+    wait_for(are_alike, "the same series from all three")
 
 
 def test_the_web_configuration_guards_the_routes(gauger, start):

@@ -82,7 +82,7 @@ TEST(CountersFile, IsReadAsPeopleWriteIt) {
   const auto counters = parse_counters(
       "\xEF\xBB\xBF# a \"comment\r\n\r\n,,\n  # indented\n\"# quoted, too\",,\n"
       "DCGM_FI_DEV_GPU_TEMP ,\tGauge, Hot, or \"not\" \\\r\n"
-      "dcgm_sm_clock,counter,\"a, b\"\nDCGM_FI_DRIVER_VERSION, label\nDCGM_FI_DEV_BRAND, label, x",
+      "dcgm_sm_clock,counter,\" a, b \"\nDCGM_FI_DRIVER_VERSION, label\nDCGM_FI_DEV_BRAND, label, x",
       "f");
   EXPECT_EQ(counters.warnings, Lines{});
   ASSERT_EQ(names_of(counters.series), (Lines{"DCGM_FI_DEV_GPU_TEMP", "dcgm_sm_clock"}));
