@@ -46,7 +46,9 @@ constexpr auto kArchitectures = std::to_array<std::pair<DeviceArch, std::string_
 
 template <class Fact, class Value>
 void update(Fact& fact, const std::optional<Value>& value) {
-  if (value) fact = *value;
+  if (!value) return;
+  const Value& known = *value;
+  fact = known;
 }
 
 template <class Table, class Key>

@@ -16,10 +16,13 @@ GLIBC = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|nss_\w+))\.so")
 
 # The mock of libcuda adds the workloads to the end of this.
 SCENARIO = """\
+drivers: {nvml_version: 570.86.15}
 devices:
-  - {uuid: GPU-mig, model: NVIDIA A30, units: 4, memory: 24GiB, bus: 1, slices: [{uuid: MIG-a, profile: 2g.12gb}]}
+  - {uuid: GPU-mig, model: NVIDIA A30, units: 4, memory: 24GiB, bus: 1, slices: [{uuid: MIG-a, profile: 2g.12gb}],
+     serial: "1650", vbios: 92.00.66.00.04, inforom: 1001.0205.00.02, power_limit: 165}
   - {uuid: GPU-free, model: NVIDIA L40S, memory: 46068MiB, reserved: 600MiB, memory_used: 4MiB, bus: 202,
-     idle_watts: 40, busy_watts: 340}
+     idle_watts: 40, busy_watts: 340, gpm: true, numa: 1, cpus: "16-31,48", serial: "1320", vbios: 95.02.66.00.02,
+     inforom: G133.0242.00.03, counters: {ecc_single_lifetime: 7, remapped_rows_correctable: 2, pcie_width: 8}}
 processes:
   - {device: MIG-a, invisible: true, memory: 1GiB}
 """
@@ -32,21 +35,44 @@ GPUS = [
     | {"memory.total": "46068", "memory.used": "772", "utilization.gpu": "50"}
     | {"power.draw": "190.00", "temperature.gpu": "50"},
 ]
-NVIDIA_SMI = """\
-import json, re, sys
-from pathlib import Path
-
-query, layout = sys.argv[1:]
-assert layout == "--format=csv,noheader,nounits"
-subject, fields = query.split("=")
-home = Path(__file__).parent
-facts = json.loads((home / "facts.json").read_text())
-processes = re.findall(r"device: (\\S+), pid: (\\d+), memory: (\\d+)", (home / "node.yaml").read_text())
-apps = [{"gpu_uuid": gpu, "pid": pid, "used_memory": str((int(size) >> 20) + facts["extra_mib"])}
-        for gpu, pid, size in processes]
-for row in {"--query-gpu": facts["gpus"], "--query-compute-apps": apps}[subject]:
-    print(", ".join(row[field] for field in fields.split(",")))
-"""
+DETAILS = {
+    "driver_version": ("570.86.15", "570.86.15"),
+    "serial": ("1650", "1320"),
+    "vbios_version": ("92.00.66.00.04", "95.02.66.00.02"),
+    "inforom.img": ("1001.0205.00.02", "G133.0242.00.03"),
+    "clocks.max.sm": ("1410", "2520"),
+    "clocks.max.memory": ("1593", "9001"),
+    "power.default_limit": ("165.00", "340.00"),
+    "pcie.link.gen.max": ("4", "4"),
+    "pcie.link.width.max": ("16", "16"),
+    "clocks.sm": ("210", "2520"),
+    "clocks.mem": ("1593", "9001"),
+    "clocks.video": ("645", "1965"),
+    "pstate": ("P0", "P0"),
+    "temperature.memory": ("34", "56"),
+    "fan.speed": ("[N/A]", "[N/A]"),
+    "enforced.power.limit": ("165.00", "340.00"),
+    "utilization.memory": ("[N/A]", "25"),
+    "utilization.decoder": ("[N/A]", "0"),
+    "memory.free": ("23552", "44696"),
+    "memory.reserved": ("0", "600"),
+    "pcie.link.gen.current": ("4", "4"),
+    "pcie.link.width.current": ("16", "8"),
+    "ecc.errors.corrected.volatile.total": ("0", "0"),
+    "ecc.errors.uncorrected.volatile.total": ("0", "0"),
+    "ecc.errors.corrected.aggregate.total": ("0", "7"),
+    "ecc.errors.uncorrected.aggregate.total": ("0", "0"),
+    "retired_pages.sbe": ("[N/A]", "[N/A]"),
+    "retired_pages.dbe": ("[N/A]", "[N/A]"),
+    "retired_pages.pending": ("[N/A]", "[N/A]"),
+    "remapped_rows.correctable": ("[N/A]", "2"),
+    "remapped_rows.uncorrectable": ("[N/A]", "0"),
+    "remapped_rows.pending": ("[N/A]", "No"),
+    "remapped_rows.failure": ("[N/A]", "0"),
+    "topo": ("GPU0\t X \tSYS\tPIX\t0-15\t0\t\tN/A", "GPU1\tSYS\t X \tSYS\t16-31,48\t1\t\tN/A"),
+    "gpm": ("- - - - -", "50 45 20 30 22"),
+}
+NVIDIA_SMI = (Path(__file__).parent / "hardware" / "nvidia_smi.py").read_text()
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can run workloads as two users")
 
@@ -87,7 +113,8 @@ class Node:
         self.set_facts()
 
     def set_facts(self, changes=None, extra_mib=0):
-        gpus = [GPUS[0], GPUS[1] | (changes or {})]
+        gpus = [gpu | {field: cells[i] for field, cells in DETAILS.items()} for i, gpu in enumerate(GPUS)]
+        gpus[1] |= changes or {}
         self.gauger.write("facts.json", json.dumps({"gpus": gpus, "extra_mib": extra_mib}))
 
     def check(self, *arguments, status, root=ROOT):
@@ -146,6 +173,7 @@ def test_a_bundles_check_passes_where_both_agree_and_saves_the_readings(bundle, 
     result = node.check("--save-scenario", saved, status=0, root=bundle)
     assert re.findall(r"^ok +user of PID \d+: '(\w+)'", result.stdout, re.M) == ["daemon", "nobody"]
     assert "SIMULATED" in result.stdout
+    assert re.findall(r"^not checked: (\w+)", result.stdout, re.M) == ["encoder_ratio"]
     assert [Path("/proc", pid).exists() for pid in node.workload_pids()] == [False, False]
 
     mig, part, gpu = gauger.json("ps", "--simulate", saved)["devices"]
@@ -164,6 +192,9 @@ def test_a_bundles_check_passes_where_both_agree_and_saves_the_readings(bundle, 
 @needs_root
 def test_the_check_fails_on_each_figure_that_differs(node):
     readings = {"memory.used": "1372", "utilization.gpu": "90", "power.draw": "600.00", "temperature.gpu": "[N/A]"}
+    readings |= {"clocks.sm": "1200", "pcie.link.width.current": "16", "serial": "9", "gpm": "50 45 20 90 22"}
+    readings |= {"remapped_rows.failure": "Yes", "ecc.errors.corrected.aggregate.total": "8"}
+    readings |= {"topo": "GPU1\tNV4\t X \tSYS\t16-31\t2\t\tN/A"}
     node.set_facts(readings | {"name": "NVIDIA L4", "memory.total": "45468"}, extra_mib=2)
     assert failures(node.check(status=1)) == {
         "GPU 1 model",
@@ -175,6 +206,22 @@ def test_the_check_fails_on_each_figure_that_differs(node):
         "memory_bytes of PID N",
         "books: utilisation",
         "books: watts",
+        "mean sm_clock_mhz",
+        "dmon sm_clock_mhz",
+        "mean pcie_width",
+        "mean tensor_active_ratio",
+        "GPM's activity is the utilisation",
+        "GPU 1 serial",
+        "GPU 1 ecc_single_lifetime",
+        "GPU 1 remap_failed",
+        "GPU 1 has failed",
+        "GPU 1 links",
+        "GPU 1 cpu_affinity",
+        "GPU 1 numa_node",
+        "process: daemon's peak",
+        "process: nobody's peak",
+        "process: daemon's utilisation",
+        "process: watts of both",
     }
 
 

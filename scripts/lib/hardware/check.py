@@ -1,4 +1,4 @@
-"""Runs two small workloads on a free NVIDIA GPU as two users, and compares gauger's ps and books with nvidia-smi."""
+"""Runs two small workloads on a free NVIDIA GPU as two users, and compares what gauger says with nvidia-smi."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import compare
+import compare_details
+import smi_details
 from programs import CannotCheck, Gauger, Json, Workload, smi_gpus, workload
 from scenario import scenario_of
 
@@ -28,6 +30,11 @@ class Watch:
     seconds: float = 0
     snapshots: list[Json] = field(default_factory=list)
     smi_lists: list[list[Json]] = field(default_factory=list)
+    # Of the GPU at work.
+    details: list[Json] = field(default_factory=list)
+    smi_gauges: list[Json] = field(default_factory=list)
+    # Those of gauger's other commands, which need the agent too.
+    comparisons: list[compare.Comparison] = field(default_factory=list)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -59,15 +66,45 @@ def choose_gpu(wanted: str | None) -> str:
     raise CannotCheck("the check needs a GPU that has no compute process and is not in MIG mode")
 
 
-def watch(gauger: Gauger, seconds: int) -> Watch:
+def devices_by_uuid(snapshot: Json) -> dict[str, Json]:
+    return {device["uuid"]: device for device in snapshot["devices"]}
+
+
+def compare_commands(gauger: Gauger, seen: Watch, uuid: str, workloads: list[Workload]) -> Iterator[compare.Comparison]:
+    info = compare_details.gpus_in(gauger.ask("info"))
+    names = {key: f"GPU {gpu['index']}" for key, gpu in info.items()}
+    yield from compare_details.compare_exactly(info, smi_details.ask_gpus(smi_details.FACTS), names)
+    counts = smi_details.error_counts()
+    telemetry = {key: each["telemetry"] for key, each in devices_by_uuid(gauger.snapshot()).items() if key in info}
+    yield from compare_details.compare_exactly(telemetry, counts, names)
+    yield from compare_details.compare_health(compare_details.gpus_in(gauger.ask("health")), counts)
+    yield from compare_details.compare_topology(compare_details.gpus_in(gauger.ask("topology")), smi_details.topology())
+
+    smi_looks = [gpu for gpus in seen.smi_lists for gpu in gpus if gpu["uuid"] == uuid]
+    dmon = compare_details.gpus_in(gauger.ask("dmon", "--count", "1")).get(uuid)
+    if not (dmon and seen.details and seen.smi_gauges and smi_looks):
+        return
+    yield from compare_details.compare_gauges(seen.details, seen.smi_gauges, dmon | info[uuid])
+    yield from compare_details.compare_gpm(seen.details, smi_looks, smi_details.gpm_looks(uuid))
+    answers = [gauger.process(each.pid) for each in workloads]
+    yield from compare_details.compare_summaries(answers, workloads, smi_looks, seen.seconds)
+
+
+def watch(gauger: Gauger, seconds: int, uuid: str, workloads: list[Workload]) -> Watch:
     seen = Watch()
     with gauger.agent():
         start = time.monotonic()
         while seen.seconds < seconds:
             time.sleep(PAUSE_SECONDS)
-            seen.snapshots.append(gauger.ps())
+            seen.snapshots.append(gauger.ask("ps"))
             seen.smi_lists.append(smi_gpus())
+            if device := devices_by_uuid(gauger.snapshot()).get(uuid):
+                seen.details.append(device)
+            if gauges := smi_details.ask_gpus(smi_details.GAUGES).get(uuid):
+                seen.smi_gauges.append(gauges)
             seen.seconds = time.monotonic() - start
+        seen.comparisons = list(compare_commands(gauger, seen, uuid, workloads))
+        seen.seconds = time.monotonic() - start
     return seen
 
 
@@ -99,10 +136,10 @@ def check(arguments: argparse.Namespace, folder: Path) -> bool:
     busy_user, idle_user = arguments.users
     with workload(uuid, busy_user, 256, busy=True) as busy, workload(uuid, idle_user, 512, busy=False) as idle:
         time.sleep(SETTLING_SECONDS)
-        seen = watch(gauger, arguments.seconds)
+        seen = watch(gauger, arguments.seconds, uuid, [busy, idle])
 
     last = seen.snapshots[-1]
-    comparisons = list(compare_all(seen, gauger.report(uuid), uuid, [busy, idle]))
+    comparisons = [*compare_all(seen, gauger.report(uuid), uuid, [busy, idle]), *seen.comparisons]
     print(*comparisons, sep="\n")
     for collector in last["collectors"]:
         if collector["name"] == "nvml":

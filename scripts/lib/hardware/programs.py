@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import http.client
 import json
 import os
 import select
+import socket
 import subprocess
 import sys
 import time
@@ -12,14 +14,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Optional
 
 Json = dict[str, Any]
+# For each of gauger's fields: nvidia-smi's, and for a number what to multiply it by.
+Fields = dict[str, tuple[str, Optional[float]]]  # noqa: UP045 (Python 3.9 evaluates it)
 
 MEBIBYTE = 1 << 20
 PATIENCE_SECONDS = 60
-# For each of gauger's fields: nvidia-smi's, and for a number what to multiply it by.
-GPU_FIELDS: dict[str, tuple[str, float | None]] = {
+GPU_FIELDS: Fields = {
     "uuid": ("uuid", None),
     "index": ("index", 1),
     "pci_bus_id": ("pci.bus_id", None),
@@ -30,7 +33,7 @@ GPU_FIELDS: dict[str, tuple[str, float | None]] = {
     "temperature_celsius": ("temperature.gpu", 1),
     "model": ("name", None),
 }
-PROCESS_FIELDS: dict[str, tuple[str, float | None]] = {
+PROCESS_FIELDS: Fields = {
     "uuid": ("gpu_uuid", None),
     "pid": ("pid", 1),
     "memory_bytes": ("used_memory", MEBIBYTE),
@@ -41,12 +44,12 @@ class CannotCheck(Exception):
     """Names the cause and the cure."""
 
 
-def output_of(command: list[str], environment: dict[str, str] | None = None) -> str:
+def output_of(command: list[str], environment: dict[str, str] | None = None, statuses: tuple[int, ...] = (0,)) -> str:
     try:
         result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise CannotCheck(f"cannot run {command[0]}: {error}") from None
-    if result.returncode != 0:
+    if result.returncode not in statuses:
         raise CannotCheck(f"{command[0]} failed: {(result.stderr or result.stdout).strip()}")
     return result.stdout
 
@@ -55,10 +58,13 @@ def read_cell(text: str, scale: float | None) -> str | float | None:
     # As in "[N/A]", "[Not Supported]" and "[Insufficient Permissions]".
     if text.startswith("[") or text == "N/A":
         return None
-    return text if scale is None else float(text) * scale
+    if scale is None:
+        return text
+    # A flag, or a number, which for a performance state is as in "P0".
+    return {"No": 0, "Yes": 1}[text] if text in ("No", "Yes") else float(text.removeprefix("P")) * scale
 
 
-def ask_smi(subject: str, fields: dict[str, tuple[str, float | None]]) -> list[Json]:
+def ask_smi(subject: str, fields: Fields) -> list[Json]:
     """Gives nvidia-smi's rows with gauger's names and units."""
     names = ",".join(name for name, _ in fields.values())
     rows = []
@@ -100,11 +106,30 @@ class Gauger:
         self._environment = inherited | scenario | {"GAUGER_CONFIG": str(settings)}
 
     def _json(self, *arguments: str) -> Json:
-        answer: Json = json.loads(output_of([self._program, *arguments, "--json"], self._environment))
+        # `health` exits with 3 for a failed device.
+        answer: Json = json.loads(output_of([self._program, *arguments, "--json"], self._environment, (0, 3)))
         return answer
 
-    def ps(self) -> Json:
-        return self._json("ps", "--connect", self._socket)
+    def ask(self, *arguments: str) -> Json:
+        """A command's answer, from the agent."""
+        return self._json(*arguments, "--connect", self._socket)
+
+    def process(self, pid: int) -> Json:
+        try:
+            return self.ask("process", str(pid))
+        except CannotCheck as error:
+            print(error)
+            return {}
+
+    def snapshot(self) -> Json:
+        with socket.socket(socket.AF_UNIX) as line:
+            line.settimeout(PATIENCE_SECONDS)
+            line.connect(self._socket.removeprefix("unix:"))
+            connection = http.client.HTTPConnection("localhost")
+            connection.sock = line
+            connection.request("GET", "/api/v1/snapshot")
+            answer: Json = json.load(connection.getresponse())
+        return answer
 
     def report(self, uuid: str) -> Json:
         return self._json("report", "--ledger", self._ledger, "--by", "user", "--where", f"device={uuid}")
