@@ -12,6 +12,7 @@ import pytest
 from harness import PROGRAM, ROOT, Agent, wait_for
 from prometheus import Prometheus, peer
 from scenarios import job, scenario, series
+from test_amd import Node as AmdNode
 
 # Of the password "open sesame".
 HASH = "$2b$04$NwcDOOqYplBshJ1tJB917ukGJvBLEAcsHGHsfPv/TlMCSnZ7A1s/m"
@@ -149,6 +150,16 @@ def test_prometheus_takes_every_field_and_hostile_jobs(gauger, start):
     result = subprocess.run([peer("promtool"), "check", "metrics"], input=page, capture_output=True, text=True)
     # Status 3 is for matters of style, which DCGM's names cannot meet. It would be 1 for a page that does not parse.
     assert result.returncode == 3, result.stderr
+
+
+def test_amd_cards_have_the_series_that_they_can_fill(gauger, start):
+    AmdNode(gauger)
+    exporter = start("-c", 200)
+    for field, values in {"GPU_UTIL": [80, 50], "FB_FREE": [12288] * 2, "POWER_USAGE": [360] * 2}.items():
+        for index, value in enumerate(values):
+            await_series(exporter, f"DCGM_FI_DEV_{field}", [value], device=f"amd{index}", Hostname=socket.gethostname())
+    assert series(exporter.get("/metrics"), "DCGM_FI_DEV_GPU_TEMP", device="amd1") == [61]
+    wait_for(lambda: "DCGM_FI_DEV_XID_ERRORS is left out" in exporter.log, "the warning")
 
 
 def test_a_changed_counters_file_is_read_and_a_bad_one_is_not(gauger, start):
