@@ -13,7 +13,7 @@ using std::chrono::steady_clock;
 
 constexpr Duration kDefaultDuration = std::chrono::seconds{3};
 constexpr Duration kLongestDuration = std::chrono::days{365};
-constexpr Duration kBetweenLooks{250};
+constexpr Duration kBetweenLooks{100};
 
 int pid_in(const Arguments& arguments) {
   if (arguments.has("process") == arguments.has("pid")) {
@@ -36,26 +36,55 @@ bool is_running(const Stays& stays) { return std::ranges::any_of(stays, &Process
 // On a device, or not yet on one.
 bool is_worth_watching(const Sampling& sampling, int pid, const Stays& stays) {
   std::error_code hidden;
-  return is_running(stays) ||
-         (stays.empty() && std::filesystem::exists(sampling.settings().proc_root / std::to_string(pid), hidden));
+  return is_running(stays) || (stays.empty() && !sampling.first().devices.empty() &&
+                               std::filesystem::exists(sampling.settings().proc_root / std::to_string(pid), hidden));
 }
 
-// The books count whole seconds, so the watch ends on what they have covered and not by our clock.
+// Follows a process until the books, which count whole seconds, have gone `length` further.
+Stays follow(const Sampling& sampling, int pid, std::chrono::seconds length, const std::stop_token& stop) {
+  const auto booked = [&] { return to_seconds(sampling.feed().snapshot()->time); };
+  const Seconds until = booked() + length.count();
+  // In case the clock steps back, or the ticks have stopped.
+  const auto deadline = steady_clock::now() + length + kDefaultDuration;
+  for (;;) {
+    const bool is_over =
+        !sleep_until(steady_clock::now() + kBetweenLooks, stop) || steady_clock::now() >= deadline || booked() >= until;
+    Stays stays = sampling.feed().process(pid);
+    if (is_over || !is_worth_watching(sampling, pid, stays)) return stays;
+  }
+}
+
+// Takes `start`, an earlier summary of the same stay, out of the figures that come from the device's meters.
+void leave_out(const ProcessSummary& start, ProcessSummary& stay) {
+  using P = ProcessFigures;
+  const auto all = static_cast<double>(stay.seen.length());
+  const auto early = static_cast<double>(start.seen.length());
+  stay.seen.from = start.seen.to;
+  if (Figure& energy = stay.figures.energy_joules) *energy -= start.figures.energy_joules.value_or(0);
+  for (const auto cause :
+       {&P::power_slowdown_ratio, &P::thermal_slowdown_ratio, &P::reliability_slowdown_ratio,
+        &P::board_limit_slowdown_ratio, &P::low_utilization_slowdown_ratio, &P::sync_boost_slowdown_ratio}) {
+    Figure& ratio = stay.figures.*cause;
+    const Figure& first = start.figures.*cause;
+    if (ratio && first) ratio = std::clamp((*ratio * all - *first * early) / (all - early), 0.0, 1.0);
+  }
+}
+
 Stays watch(const Sampling& sampling, int pid, Duration duration, const std::stop_token& stop) {
   Stays stays = sampling.feed().process(pid);
   if (duration == Duration{} || !is_worth_watching(sampling, pid, stays)) return stays;
+  const auto length = std::chrono::ceil<std::chrono::seconds>(duration);
   log_line(
-      "watching process " + std::to_string(pid) + " for " + format_duration(duration) +
+      "watching process " + std::to_string(pid) + " for " + format_duration(length) +
       (sampling.owns_engine() ? "; the figures cover only that time, whereas an agent's cover its whole stay" : ""));
-  const EngineStatus& engine = sampling.first().engine;
-  const Seconds until = to_seconds(sampling.first().time) + std::chrono::ceil<std::chrono::seconds>(duration).count();
-  // In case the clock steps back, or the ticks have stopped.
-  const auto deadline =
-      steady_clock::now() + duration + std::min(engine::tolerance_for(engine.interval), kDefaultDuration);
-  for (bool is_over = false; !is_over && is_worth_watching(sampling, pid, stays);) {
-    is_over = !sleep_until(steady_clock::now() + kBetweenLooks, stop) || steady_clock::now() >= deadline ||
-              to_seconds(sampling.feed().snapshot()->time) >= until;
-    stays = sampling.feed().process(pid);
+  // An engine meters only a part of the second in which it starts, which would weigh heavily in a short watch.
+  const Stays starts = sampling.owns_engine() ? follow(sampling, pid, std::chrono::seconds{1}, stop) : Stays{};
+  stays = follow(sampling, pid, length, stop);
+  for (ProcessSummary& stay : stays) {
+    const auto start = std::ranges::find_if(starts, [&](const ProcessSummary& one) {
+      return one.device_uuid == stay.device_uuid && one.seen.from == stay.seen.from && one.seen.to < stay.seen.to;
+    });
+    if (start != starts.end()) leave_out(*start, stay);
   }
   return stays;
 }

@@ -62,9 +62,10 @@ const Device& device_in(const Snapshot& snapshot, const Question& question) {
     if (device == nullptr) throw NotFound("no device has the UUID " + quote(question.value));
     return *device;
   }
-  const std::vector names{std::to_string(number_in(question))};
-  check_names(snapshot, names);
-  return *choose_devices(snapshot, names).front();
+  const std::string id = std::to_string(number_in(question));
+  const Devices found = choose_devices(snapshot, {id});
+  if (found.empty()) throw NotFound("no device has the id " + id + "; `gauger info` lists them");
+  return *found.front();
 }
 
 std::vector<ProcessSummary> stays_in(engine::Feed& feed, const Question& question) {
