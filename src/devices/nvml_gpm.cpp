@@ -7,6 +7,8 @@ namespace gauger::devices::nvml {
 namespace {
 
 constexpr double kMiB = 1 << 20;
+// A sample is taken a little after its visit began, and the driver refuses a pair that is too close by its own clock.
+constexpr Duration kSampleLag{40};
 
 struct Metric {
   GpmMetricId id;
@@ -61,7 +63,7 @@ void ActivityMeter::compare(Visit& visit, bool whole_gpu) {
 
 void ActivityMeter::read(Visit& visit, Device gpu, std::optional<int> instance, Telemetry& telemetry) {
   const Duration now = visit.now().uptime;
-  if (!older_at_ || now - *older_at_ > kShortestSpan) {
+  if (!older_at_ || now - *older_at_ > kShortestSpan + kSampleLag) {
     if (!newer_) newer_ = allocate_sample(visit);
     const bool sampled = newer_ && visit.ok(take_sample(visit, gpu, instance, newer_.get()));
     means_.clear();

@@ -54,8 +54,8 @@ TEST(Mig, GpmGivesTheMeanSinceTheTickBefore) {
   Rig rig(two_slices("true"));
   rig.tick(0s);
   EXPECT_FALSE(rig[1].readings.utilization_ratio);
-  // The second of these comes too soon for a new pair of samples.
-  for (const Duration time : {Duration{4min}, 4min + 50ms}) {
+  // All but the first of these come too soon for a new pair of samples.
+  for (const Duration time : {Duration{4min}, 4min + 50ms, 4min + 110ms}) {
     rig.tick(time);
     EXPECT_EQ(rig[1].readings.utilization_ratio, 0.75);
     EXPECT_EQ(rig[2].readings.utilization_ratio, 0.25);
