@@ -84,6 +84,7 @@ Verdict error_code(const Subject& subject) {
   const Symptoms& symptoms = subject.device.symptoms;
   if (symptoms.error_codes.empty() && !symptoms.alarm_level) return std::nullopt;
   std::vector<Finding> findings;
+  findings.reserve(symptoms.error_codes.size());
   for (const unsigned code : symptoms.error_codes) {
     findings.push_back({Health::kWarning, "the driver reports error code " + hexadecimal(code), code});
   }
@@ -112,6 +113,8 @@ Verdict power_cap(const Subject& subject) {
 }
 
 Verdict power_unreadable(const Subject& subject) {
+  // A device that waits for a reset refuses this call with all the others.
+  if (subject.device.symptoms.reset_required) return std::nullopt;
   if (subject.device.symptoms.power_unreadable) return warn("the driver fails to read the device's power");
   return well_if_answering(subject.device);
 }
