@@ -1,6 +1,5 @@
 """A running scenario whose faults change, and what its agent says of the devices' health."""
 
-import http.client
 import json
 import time
 
@@ -63,20 +62,13 @@ class Node:
     def events(self):
         """Those up to now, each with the name of its device. This run of the agent must have had one."""
         newest = self.agent.json("/api/v1/snapshot")["engine"]["last_event"]
-        connection = http.client.HTTPConnection("127.0.0.1", self.agent.port, timeout=30)
         events = []
-        deadline = time.monotonic() + 30
-        try:
-            connection.request("GET", "/api/v1/events?after=0")
-            lines = connection.getresponse()
-            while int(newest or 0) > (int(events[-1]["id"] or 0) if events else 0):
-                line = lines.readline()
-                assert line and time.monotonic() < deadline, f"the stream never gave event {newest}"
-                if line.startswith(b"data: "):
-                    events.append(json.loads(line.removeprefix(b"data: ")))
-        finally:
-            connection.close()
-        return [event | {"name": self.names.get(event["device_uuid"])} for event in events]
+        with self.agent.events("?after=0") as stream:
+            for event in stream:
+                events.append(event | {"name": self.names.get(event["device_uuid"])})
+                if int(event["id"]) >= int(newest):
+                    break
+        return events
 
     def told(self, kind):
         return [event for event in self.events() if event["kind"] == kind]
