@@ -99,12 +99,16 @@ Facts Background::facts() const {
   return facts;
 }
 
-void Background::add_checkup(DeviceSample& sample) const {
+void Background::add_checkup(DeviceSample& sample) {
+  // NVLink's totals, where the driver keeps them, are the tick's. Were the links' sums to stand in when it fails, the
+  // counts would seem to move.
+  for (const auto& [name, figure] : kTelemetryFigures) {
+    if (sample.telemetry.*figure) from_ticks_.*figure = sample.telemetry.*figure;
+  }
   const Checkup* checkup = checkup_.fresh();
   if (checkup == nullptr) return;
-  // Where the driver keeps NVLink totals, the tick has newer ones.
   for (const auto& [name, figure] : kTelemetryFigures) {
-    if (!(sample.telemetry.*figure)) sample.telemetry.*figure = checkup->telemetry.*figure;
+    if (!(from_ticks_.*figure)) sample.telemetry.*figure = checkup->telemetry.*figure;
   }
   sample.symptoms.fabric = checkup->symptoms.fabric;
   sample.symptoms.fabric_faults = checkup->symptoms.fabric_faults;

@@ -35,7 +35,7 @@ class Background {
 
   static void check_up(Visit& visit, Device gpu, Checkup& checkup);
   static void time_pcie(Visit& visit, Device gpu, PcieRates& rates);
-  void add_checkup(DeviceSample& sample) const;
+  void add_checkup(DeviceSample& sample);
   bool add_pcie_rates(Telemetry& telemetry, const Moment& now);
   bool add_recent_retirements(Telemetry& telemetry, const Moment& now);
 
@@ -52,6 +52,8 @@ class Background {
   Errand<Retirements> retirements_;
   Errand<bool> inforom_corrupt_;
   XidListener xids_;
+  // The last of each figure that a tick has given.
+  Telemetry from_ticks_;
   Figure retired_pages_;
   bool settled_ = false;
 };

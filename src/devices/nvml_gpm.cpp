@@ -9,6 +9,8 @@ namespace {
 constexpr double kMiB = 1 << 20;
 // A sample is taken a little after its visit began, and the driver refuses a pair that is too close by its own clock.
 constexpr Duration kSampleLag{40};
+// On a busy machine the lag can be longer, so a refusal of a pair closer than this is no failure.
+constexpr Duration kSafeSpan = std::chrono::seconds{1};
 
 struct Metric {
   GpmMetricId id;
@@ -45,31 +47,38 @@ int take_sample(Visit& visit, Device gpu, std::optional<int> instance, GpmSample
 
 }  // namespace
 
-void ActivityMeter::compare(Visit& visit, bool whole_gpu) {
-  compared_ = true;
+// Returns false, and changes nothing, if the pair seems to be too close.
+bool ActivityMeter::compare(Visit& visit, bool whole_gpu) {
   GpmMetricsGet request{.num_metrics = whole_gpu ? unsigned{kMetrics.size()} : kPercentages,
                         .sample1 = older_.get(),
                         .sample2 = newer_.get()};
   const unsigned count = request.num_metrics;
   for (unsigned i = 0; i < count; ++i) request.metrics[i].metric_id = kMetrics[i].id;
-  if (!visit.ok(visit.api().gpm_metrics(&request))) return;
+  const int code = visit.api().gpm_metrics(&request);
+  if (code == kInvalidArgument && visit.now().uptime - *older_at_ < kSafeSpan) return false;
+  compared_ = true;
+  means_.clear();
+  if (!visit.ok(code)) return true;
   for (unsigned i = 0; i < count; ++i) {
     const double value = request.metrics[i].value;
     if (!visit.ok(request.metrics[i].nvml_return) || !std::isfinite(value) || value < 0) continue;
     // A quotient of two counters can come out a little above 100.
     means_.emplace_back(kMetrics[i].figure, i < kPercentages ? std::min(value, 100.0) / 100 : value * kMiB);
   }
+  return true;
 }
 
 void ActivityMeter::read(Visit& visit, Device gpu, std::optional<int> instance, Telemetry& telemetry) {
   const Duration now = visit.now().uptime;
   if (!older_at_ || now - *older_at_ > kShortestSpan + kSampleLag) {
     if (!newer_) newer_ = allocate_sample(visit);
-    const bool sampled = newer_ && visit.ok(take_sample(visit, gpu, instance, newer_.get()));
-    means_.clear();
-    if (sampled && older_at_) compare(visit, !instance);
-    older_at_ = sampled ? std::optional(now) : std::nullopt;
-    if (sampled) std::swap(older_, newer_);
+    if (!newer_ || !visit.ok(take_sample(visit, gpu, instance, newer_.get()))) {
+      means_.clear();
+      older_at_.reset();
+    } else if (!older_at_ || compare(visit, !instance)) {
+      older_at_ = now;
+      std::swap(older_, newer_);
+    }
   }
   for (const auto& [figure, mean] : means_) telemetry.*figure = mean;
 }

@@ -12,7 +12,7 @@ class ActivityMeter {
   bool awaits_second_look() const { return older_at_ && !compared_; }
 
  private:
-  void compare(Visit& visit, bool whole_gpu);
+  bool compare(Visit& visit, bool whole_gpu);
 
   std::shared_ptr<OpaqueGpmSample> older_, newer_;
   std::optional<Duration> older_at_;

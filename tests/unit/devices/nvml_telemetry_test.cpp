@@ -228,12 +228,23 @@ faults: [{kind: energy_reset, from: 1m}])");
     EXPECT_TRUE(rig[0].warming_up);
     EXPECT_FALSE(rig[0].telemetry.nvlink_bytes_per_second || rig[0].telemetry.sm_active_ratio);
   }
-  rig.tick_until(150ms, [&] { return !rig[0].warming_up; });
+  rig.await(150ms, [&] { return !rig[0].warming_up; });
   EXPECT_EQ(rig[0].telemetry.nvlink_bytes_per_second, 2048000);
   EXPECT_EQ(rig[0].telemetry.sm_active_ratio, 0.5);
   rig.tick(59s);
   EXPECT_FALSE(rig.tick(61s).devices.at(0).telemetry.nvlink_bytes_per_second);
   EXPECT_EQ(rig.tick(62s).devices.at(0).telemetry.nvlink_bytes_per_second, 2048000);
+}
+
+TEST(NvmlTelemetry, AGpmPairThatIsTooCloseWaitsForTheNextTick) {
+  Rig rig(R"(
+devices: [{gpm: true, load: 0.5}]
+faults: [{kind: error, code: 2, call: nvmlGpmMetricsGet, from: 1100ms, until: 1200ms}])");
+  rig.warm_up();
+  for (const Duration time : {1150ms, 1300ms}) {
+    EXPECT_EQ(rig.tick(time).devices.at(0).telemetry.graphics_active_ratio, 0.5);
+  }
+  EXPECT_EQ(rig.nvml().errors, 0);
 }
 
 TEST(NvmlTelemetry, PcieRatesAreTimedWhereGpmGivesNone) {
@@ -257,21 +268,39 @@ faults: [{kind: hang, device: 0, call: nvmlDeviceGetPcieThroughput, from: 2s, un
     rig.tick(time);
     ASSERT_EQ(rig[0].read_at, time);
     ASSERT_EQ(rig[0].readings.utilization_ratio, 0.5);
-    rig.tick_until(time, [&, until = std::chrono::steady_clock::now() + 30ms] {
+    rig.await(time, [&, until = std::chrono::steady_clock::now() + 30ms] {
       return rate(1) == 2048 && std::chrono::steady_clock::now() > until;
     });
   }
-  rig.tick_until(1min, [&] { return rate(0).has_value(); });
+  rig.await(1min, [&] { return rate(0).has_value(); });
   EXPECT_EQ(rate(0), 2048);
+}
+
+TEST(NvmlTelemetry, ASlowReadingFromBeforeAHungTickIsNotShownAfterIt) {
+  Rig rig(R"(
+devices: [{counters: {pcie_rx_bytes_per_second: {0s: 1024, 30s: 2048}}}]
+faults: [{kind: hang, call: nvmlDeviceGetUUID, from: 2s, until: 1m}])");
+  rig.warm_up();
+  rig.tick_until(2s, [] { return true; });
+  rig.tick_until(1min, [&] { return rig[0].read_at == 1min; });
+  EXPECT_NE(rig[0].telemetry.pcie_rx_bytes_per_second, 1024);
+}
+
+TEST(NvmlTelemetry, ATotalThatFailsIsNotReplacedByAnotherSum) {
+  Rig rig(R"(
+devices: [{nvswitch_links: 2, counters: {nvlink_flit_crc_errors: 3, nvlink_data_crc_errors: 4}}]
+faults: [{kind: error, code: 999, call: nvmlDeviceGetFieldValues, from: 2s}])");
+  rig.warm_up();
+  EXPECT_EQ(rig[0].telemetry.nvlink_flit_crc_errors, 3);
+  EXPECT_FALSE(rig.tick(2s).devices.at(0).telemetry.nvlink_flit_crc_errors);
 }
 
 TEST(NvmlTelemetry, AGpuWhoseSlowCallNeverReturnsStopsWarmingUp) {
   Rig rig("{devices: [{}, {}], faults: [{kind: hang, device: 0, call: nvmlDeviceValidateInforom, until: 1m}]}");
   rig.tick(0s);
-  rig.tick_until(1s,
-                 [&] { return !rig[1].warming_up && !rig[0].facts.serial.empty() && rig[0].telemetry.vgpu_licensed; });
+  rig.await(1s, [&] { return !rig[1].warming_up && !rig[0].facts.serial.empty() && rig[0].telemetry.vgpu_licensed; });
   EXPECT_TRUE(rig[0].warming_up);
-  rig.tick_until(10s, [&] { return !rig[0].warming_up; });
+  rig.await(10s, [&] { return !rig[0].warming_up; });
   EXPECT_FALSE(rig[0].symptoms.inforom_corrupt);
   rig.tick(1min);
 }
@@ -280,11 +309,11 @@ TEST(NvmlTelemetry, TheInforomIsValidatedHourly) {
   Rig rig(
       "{devices: [{counters: {memory_unrepairable: {0s: 0, 59m: 1}}}], faults: [{kind: inforom_corrupt, from: 2s}]}");
   rig.warm_up();
-  rig.tick_until(59min, [&, until = std::chrono::steady_clock::now() + 400ms] {
+  rig.await(59min, [&, until = std::chrono::steady_clock::now() + 400ms] {
     return rig[0].telemetry.memory_unrepairable == 1 && std::chrono::steady_clock::now() > until;
   });
   EXPECT_FALSE(rig[0].symptoms.inforom_corrupt);
-  rig.tick_until(1h, [&] { return rig[0].symptoms.inforom_corrupt; });
+  rig.await(1h, [&] { return rig[0].symptoms.inforom_corrupt; });
 }
 
 TEST(NvmlTelemetry, APageRetiredNowCountsForAWeek) {
@@ -292,7 +321,7 @@ TEST(NvmlTelemetry, APageRetiredNowCountsForAWeek) {
   const auto recent = [&] { return rig[0].telemetry.retired_pages_double_past_week; };
   rig.warm_up();
   EXPECT_EQ(recent(), 0);
-  rig.tick_until(1min, [&] { return rig[0].telemetry.retired_pages_double == 18 && recent(); });
+  rig.await(1min, [&] { return rig[0].telemetry.retired_pages_double == 18 && recent(); });
   EXPECT_EQ(recent(), 2);
   rig.tick(7 * 24h + 2min);
   EXPECT_EQ(recent(), 0);

@@ -37,7 +37,7 @@ faults: [{kind: nvlink_down, device: 1, count: 3, from: 10s}])");
   rig.warm_up();
   EXPECT_EQ(rig[0].facts.links.at(0).direct_links, 12);
   EXPECT_EQ(rig[0].facts.links.at(1).direct_links, 0);
-  rig.tick_until(10s, [&] { return rig[1].telemetry.nvlinks_down == 3 && rig[0].facts.links.at(0).direct_links == 9; });
+  rig.await(10s, [&] { return rig[1].telemetry.nvlinks_down == 3 && rig[0].facts.links.at(0).direct_links == 9; });
   EXPECT_EQ(rig[0].telemetry.nvlinks_down, 0);
 }
 
@@ -50,7 +50,7 @@ devices:
   - {name: beside_mig, nvlinks: {mig: 4}, counters: {nvlinks_down: {0s: 0, 10s: 4}, memory_unrepairable: {0s: 0, 10s: 1}}}
   - {name: mig, slices: [{profile: 3g.40gb}]})");
   rig.warm_up();
-  rig.tick_until(10s, [&] { return rig[2].telemetry.nvlinks_down == 4 && rig[3].telemetry.memory_unrepairable == 1; });
+  rig.await(10s, [&] { return rig[2].telemetry.nvlinks_down == 4 && rig[3].telemetry.memory_unrepairable == 1; });
   EXPECT_EQ(rig[0].telemetry.nvlinks_down, 0);
   EXPECT_EQ(rig[1].telemetry.nvlinks_down, 4);
   EXPECT_EQ(rig[3].telemetry.nvlinks_down, 0);
@@ -61,7 +61,7 @@ TEST(NvmlTopology, FollowsGpusThatComeAndGo) {
   Rig rig("devices: [{uuid: a}, {uuid: b, until: 10s}, {uuid: c, numa: 1, from: 10s}]");
   rig.warm_up();
   EXPECT_EQ(rig[0].facts.links, (std::vector<Link>{{"b", Path::kNumaNode}}));
-  rig.tick_until(10s, [&] { return rig[0].facts.links == std::vector<Link>{{"c", Path::kSystem}}; });
+  rig.await(10s, [&] { return rig[0].facts.links == std::vector<Link>{{"c", Path::kSystem}}; });
 }
 
 TEST(NvmlTopology, AGpuThatHangsLeavesTheOthersTheirFacts) {

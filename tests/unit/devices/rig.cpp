@@ -41,12 +41,16 @@ const Sample& Rig::tick(Duration time) {
   return take_sample(kForever);
 }
 
-void Rig::tick_until(Duration time, const std::function<bool()>& done) {
+void Rig::tick_until(Duration time, const std::function<bool()>& done) { sample_until(time, 20ms, done); }
+
+void Rig::await(Duration time, const std::function<bool()>& done) { sample_until(time, kForever, done); }
+
+void Rig::sample_until(Duration time, Duration patience, const std::function<bool()>& done) {
   clock_.advance(time - clock_.uptime());
   const auto deadline = std::chrono::steady_clock::now() + kForever;
   for (;;) {
     if (std::chrono::steady_clock::now() > deadline) throw std::runtime_error("the awaited sample never came");
-    take_sample(20ms);
+    take_sample(patience);
     if (done()) return;
     // What is awaited may be another thread's work.
     std::this_thread::sleep_for(2ms);
@@ -55,7 +59,7 @@ void Rig::tick_until(Duration time, const std::function<bool()>& done) {
 
 void Rig::warm_up() {
   tick(0s);
-  tick_until(1s, [&] {
+  await(1s, [&] {
     return std::ranges::all_of(sample_.devices,
                                [](const auto& each) { return each.read_at == 1s && !each.warming_up; });
   });

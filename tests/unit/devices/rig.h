@@ -28,6 +28,8 @@ class Rig {
   const Sample& tick(Duration time);
   // Where a call will hang: moves to `time`, and samples impatiently until `done`.
   void tick_until(Duration time, const std::function<bool()>& done);
+  // For what is read off the tick: moves to `time`, and ticks until `done`.
+  void await(Duration time, const std::function<bool()>& done);
   // Ticks at 0 s, and then at 1 s until no device is warming up.
   void warm_up();
   void replace_scenario(const std::string& scenario) const;
@@ -45,6 +47,7 @@ class Rig {
 
  private:
   const Sample& take_sample(Duration patience);
+  void sample_until(Duration time, Duration patience, const std::function<bool()>& done);
 
   test::Scratch scratch_;
   ManualClock clock_;

@@ -109,9 +109,9 @@ faults:
   - {kind: xid, device: 1, code: 13, count: 5000, from: 3s})");
   rig.warm_up();
   EXPECT_EQ(rig.collectors().size(), 2);
-  rig.tick_until(2s, [&] { return !rig.xids().empty(); });
+  rig.await(2s, [&] { return !rig.xids().empty(); });
   EXPECT_THAT(summaries_of(rig.xids()), ElementsAre("GPU-a 94 GI3"));
-  rig.tick_until(3s, [&] { return rig.xids().size() >= 5001; });
+  rig.await(3s, [&] { return rig.xids().size() >= 5001; });
   EXPECT_EQ(std::ranges::count(summaries_of(rig.xids()), "GPU-b 13"), 5000);
   EXPECT_EQ(rig.nvml().errors, 0);
 }
@@ -125,13 +125,13 @@ faults:
   - {kind: xid, device: 0, code: 31, from: 3s}
   - {kind: xid, device: 0, code: 48, from: 6s})");
   rig.warm_up();
-  rig.tick_until(2s, [&] { return rig[0].facts.reports_xids; });
-  rig.tick_until(3s, [&] { return !rig.xids().empty(); });
-  rig.tick_until(4s, [&] { return rig[0].symptoms.lost && !rig[0].facts.reports_xids && !rig[1].facts.reports_xids; });
-  rig.tick_until(5s, [&] { return rig[0].facts.reports_xids; });
-  rig.tick_until(6s, [&] { return rig.xids().size() == 2; });
+  rig.await(2s, [&] { return rig[0].facts.reports_xids; });
+  rig.await(3s, [&] { return !rig.xids().empty(); });
+  rig.await(4s, [&] { return rig[0].symptoms.lost && !rig[0].facts.reports_xids && !rig[1].facts.reports_xids; });
+  rig.await(5s, [&] { return rig[0].facts.reports_xids; });
+  rig.await(6s, [&] { return rig.xids().size() == 2; });
   EXPECT_THAT(summaries_of(rig.xids()), ElementsAre("GPU-a 31", "GPU-a 48"));
-  rig.tick_until(15s, [&] { return rig[1].facts.reports_xids; });
+  rig.await(15s, [&] { return rig[1].facts.reports_xids; });
 }
 
 TEST(Xids, TheLogGivesEarlierOnesTheirTimesAndWaitsForWholeLines) {
@@ -166,7 +166,7 @@ faults:
   log.append(record("Xid (PCI:0000:3b:00): 79, pid=5, off") + record("GPU 0000:3b:00.0: GPU has fallen off the bus.") +
              record("Xid (PCI:0000:3b:00): 31, one") + record("Xid (PCI:0000:3b:00): 31, two"));
   rig.tick(2s);
-  rig.tick_until(2500ms, [&] { return std::ranges::count(rig.xids(), 45, &XidReport::code) > 0; });
+  rig.await(2500ms, [&] { return std::ranges::count(rig.xids(), 45, &XidReport::code) > 0; });
   EXPECT_THAT(summaries_of(rig.xids()),
               UnorderedElementsAre("GPU-a 79 pid5: off", "GPU-a 31: one", "GPU-a 31: two", "GPU-a 31", "GPU-a 45"));
 }
