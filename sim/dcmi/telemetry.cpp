@@ -27,7 +27,8 @@ int give_ecc(const char* function, const Address& address, int kind, EccInfo* in
   enum { kDdr = 0, kHbm = 2 };
   return answer(function, address, info, [&](const Call& call, EccInfo& out) {
     const Family family = family_of(*call.device);
-    if (!(kind == kDdr && has_ddr(family)) && !(kind == kHbm && has_hbm(family))) return kNotSupported;
+    const bool has_it = (kind == kDdr && has_ddr(family)) || (kind == kHbm && has_hbm(family));
+    if (!has_it) return kNotSupported;
     // The errors are in the chip's own memory, and none in a 910A's DDR.
     const Telemetry now = kind == kDdr && has_hbm(family) ? Telemetry{} : telemetry_of(call);
     out = {.enable_flag = 1,
