@@ -164,7 +164,7 @@ def test_bad_clients_disturb_neither_scrapes_nor_streams(node):
 
 def test_the_command_goes_on_where_it_was_when_the_agent_starts_again(gauger, node):
     with gauger.start("policy", "--json", "--condition", "xid", "--count", 2) as policy:
-        assert "listening" in policy.stderr.readline()
+        assert any("listening" in line for line in policy.stderr)
         node.xids(13)
         first = policy.stdout.readline()
         node.agent.stop()
