@@ -31,9 +31,7 @@ include(cmake/Layers.cmake)
 include(cmake/Libraries.cmake)
 
 foreach(layer IN LISTS GAUGER_LAYERS)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(sim)
 

@@ -7,11 +7,14 @@ namespace {
 
 // For another writer. Trying again costs nothing, and a long wait would hold up SIGTERM.
 constexpr Duration kPatience = std::chrono::seconds{2};
+// Half of SQLite's own choice, as a write touches only the newest pages.
+constexpr int kCacheMebibytes = 1;
 
 }  // namespace
 
 LedgerWriter::LedgerWriter(ledger::Ledger& ledger, Duration period) : ledger_(ledger), period_(period) {
   ledger_.database().set_patience(kPatience);
+  ledger_.database().use_cache(kCacheMebibytes);
   note(std::nullopt);
   thread_ = std::thread([this] { run(); });
 }

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <future>
 #include <thread>
 
@@ -22,6 +24,17 @@ void warn_of(const std::vector<std::string>& warnings) {
 void name_the_host(compat::PageOptions& page, const settings::Flags& flags, const settings::Settings& settings) {
   if (!page.host_label.empty()) page.host_label = settings.dcgm_host_label;
   page.host_name = flags.contains("connect") ? settings.node_name : compat::host_name_of(settings);
+}
+
+// By the rules of sd_listen_fds(3).
+void take_systemd_socket(http::Address& address, const settings::Environment& environment) {
+  constexpr int kFirstSocket = 3;
+  const auto addressee = environment.find("LISTEN_PID");
+  if (addressee != environment.end() && addressee->second == std::to_string(::getpid())) {
+    address = {.inherited = kFirstSocket};
+  } else {
+    warn_of({"--web-systemd-socket: systemd has handed over no socket, so gauger opens --address itself"});
+  }
 }
 
 // The thread is never joined, as an agent may keep it waiting.
@@ -66,6 +79,7 @@ int run_dcgm_exporter(std::span<char*> words) {
     return 0;
   }
   warn_of(options.warnings);
+  if (options.wants_systemd_socket) take_systemd_socket(options.address, environment);
   const auto web =
       options.web_config_file.empty() ? compat::WebConfig{} : compat::read_web_config(options.web_config_file);
   warn_of(web.warnings);

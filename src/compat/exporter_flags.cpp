@@ -93,6 +93,7 @@ void take(const ExporterFlag& flag, const Given& given, ExporterOptions& options
   if (name == "clock-events-count-window-size") series.windows.clock_events = milliseconds_of(value);
   if (name == "hpc-job-mapping-dir") series.job_folder = value;
   if (name == "web-config-file") options.web_config_file = value;
+  if (name == "web-systemd-socket") options.wants_systemd_socket = true;
   if (name == "remote-hostengine-info" && value.starts_with("vsock:")) {
     options.warnings.push_back(given.source + " is ignored: gauger has no vsock, and reads the devices itself");
   } else if (name == "remote-hostengine-info" && !value.empty()) {

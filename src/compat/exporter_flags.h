@@ -13,6 +13,7 @@ struct ExporterOptions {
   bool wants_help = false;
   bool wants_version = false;
   http::Address address{.port = 9400};
+  bool wants_systemd_socket = false;
   std::filesystem::path web_config_file;
   SeriesOptions series{.counters_file = kDefaultCountersFile};
   // For settings::load and modes::open_feed.

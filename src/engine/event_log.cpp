@@ -15,11 +15,25 @@ EventId origin_at(Instant now, const std::vector<Event>& earlier) {
   return std::max(microseconds, earlier.empty() ? EventId{1} : earlier.back().id);
 }
 
+// Only XIDs come in bursts.
+bool is_repeat(const Event& event, const Event& before) {
+  const auto xid_of = [](const Event& one) {
+    return one.violation && one.violation->condition == Condition::kXid ? one.violation->value : -1;
+  };
+  return xid_of(event) >= 0 && xid_of(event) == xid_of(before) && event.device_uuid == before.device_uuid &&
+         event.message == before.message && event.holders == before.holders;
+}
+
 }  // namespace
 
-EventLog::EventLog(Instant now, std::vector<Event> earlier)
+EventLog::EventLog(Instant now, const std::vector<Event>& earlier)
     : origin_(origin_at(now, earlier)), horizon_(earlier.empty() ? origin_ : earlier.front().id - 1), last_(origin_) {
-  std::ranges::move(earlier, std::back_inserter(events_));
+  for (const Event& event : earlier) keep(event);
+}
+
+void EventLog::keep(const Event& event) {
+  const bool repeats = !events_.empty() && is_repeat(event, *events_.back().rest);
+  events_.push_back({event.id, event.time, repeats ? events_.back().rest : std::make_shared<const Event>(event)});
 }
 
 void EventLog::append(std::vector<Event>& events) {
@@ -27,7 +41,7 @@ void EventLog::append(std::vector<Event>& events) {
   const std::lock_guard lock(mutex_);
   for (Event& event : events) {
     event.id = ++last_;
-    events_.push_back(event);
+    keep(event);
     if (events_.size() <= kMostRecords) continue;
     horizon_ = events_.front().id;
     events_.pop_front();
@@ -43,8 +57,14 @@ EventId EventLog::last() const {
 std::vector<Event> EventLog::after(EventId id) const {
   const std::lock_guard lock(mutex_);
   if (id != 0 && (id < horizon_ || id > last_)) return {notice_of_missed(id)};
-  const auto first = std::ranges::upper_bound(events_, id, {}, &Event::id);
-  return {first, first + std::min(kEventsAtOnce, events_.end() - first)};
+  const auto first = std::ranges::upper_bound(events_, id, {}, &Entry::id);
+  std::vector<Event> events;
+  for (const Entry& entry : std::ranges::subrange(first, first + std::min(kEventsAtOnce, events_.end() - first))) {
+    Event& event = events.emplace_back(*entry.rest);
+    event.id = entry.id;
+    event.time = entry.time;
+  }
+  return events;
 }
 
 void EventLog::listen(EventId after, const Listener& hear, const std::stop_token& stop) const {

@@ -12,7 +12,7 @@ namespace gauger::engine {
 class EventLog {
  public:
   // `earlier` are those that an engine before this one left, by rising id.
-  EventLog(Instant now, std::vector<Event> earlier);
+  EventLog(Instant now, const std::vector<Event>& earlier);
 
   // Gives each its id.
   void append(std::vector<Event>& events);
@@ -24,11 +24,19 @@ class EventLog {
   void listen(EventId after, const Listener& hear, const std::stop_token& stop) const;
 
  private:
+  // The events of a burst differ only in these two, and share the rest.
+  struct Entry {
+    EventId id;
+    Instant time;
+    std::shared_ptr<const Event> rest;
+  };
+
+  void keep(const Event& event);
   Event notice_of_missed(EventId after) const;
 
   mutable std::mutex mutex_;
   mutable std::condition_variable_any grown_;
-  std::deque<Event> events_;
+  std::deque<Entry> events_;
   // The ids before this engine's first, before the oldest that is kept, and of the newest.
   EventId origin_;
   EventId horizon_;

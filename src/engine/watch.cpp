@@ -8,8 +8,8 @@ constexpr std::size_t kMostEndedProcesses = 1000;
 
 }  // namespace
 
-Watch::Watch(Duration interval, const Clock& clock, Past past)
-    : clock_(clock), events_(clock.now(), std::move(past.events)), bookkeeper_(interval, past.booked_until) {}
+Watch::Watch(Duration interval, const Clock& clock, const Past& past)
+    : clock_(clock), events_(clock.now(), past.events), bookkeeper_(interval, past.booked_until) {}
 
 Watch::Entries Watch::record(const std::shared_ptr<const Snapshot>& snapshot) {
   const std::lock_guard lock(mutex_);

@@ -20,7 +20,7 @@ class Watch final : public Feed {
   };
 
   // Ask it nothing before the first snapshot is recorded.
-  Watch(Duration interval, const Clock& clock, Past past);
+  Watch(Duration interval, const Clock& clock, const Past& past);
 
   // Returns what the snapshot adds to the books.
   Entries record(const std::shared_ptr<const Snapshot>& snapshot);

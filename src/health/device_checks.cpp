@@ -58,11 +58,16 @@ Verdict recovery_action(const Subject& subject) {
     case 1:
       return fail(asks("a reset"));
     case 2:
+    case 7:
       return fail(asks("a reboot of the node"), "Drain the node and reboot it.");
     case 3:
       return warn(asks("peer-to-peer traffic to stop"), "Stop the jobs that use the device together with others.");
     case 4:
       return fail(asks("a drain and a reset"));
+    case 5:
+      return warn(asks("its IMEX domain to be recovered"), "See what `nvidia-imex-ctl -N` says of the domain.");
+    case 6:
+      return fail(asks("a reset of its PCIe bus"), "Drain the device, and reset its bus or reboot the node.");
     default:
       return warn(asks("something that gauger does not know"),
                   "See what `nvidia-smi -q` gives as the recovery action.");

@@ -10,6 +10,8 @@ struct Address {
   std::string host;
   int port = 0;
   std::string socket_path;
+  // In place of the rest: the descriptor of a TCP socket that already listens, as systemd hands one over.
+  int inherited = -1;
 
   bool is_unix() const { return !socket_path.empty(); }
   bool operator==(const Address&) const = default;

@@ -52,7 +52,9 @@ std::optional<std::string> fault_of_socket_path(const std::string& path) {
 }
 
 Listener::Listener(Address address) : address_(std::move(address)) {
-  if (address_.is_unix()) {
+  if (address_.inherited >= 0) {
+    adopt();
+  } else if (address_.is_unix()) {
     bind_unix();
   } else {
     bind_tcp();
@@ -67,7 +69,8 @@ void Listener::stop() {
     ::unlink(address_.socket_path.c_str());
   }
   file_.reset();
-  ::shutdown(socket_.get(), SHUT_RDWR);
+  // Whoever handed it over goes on listening for our successor.
+  if (address_.inherited < 0) ::shutdown(socket_.get(), SHUT_RDWR);
 }
 
 void Listener::bind_tcp() {
@@ -103,6 +106,16 @@ void Listener::bind_tcp() {
     if (cause != EAFNOSUPPORT && cause != EADDRNOTAVAIL) break;
   }
   fail(cause);
+}
+
+void Listener::adopt() {
+  socket_ = Descriptor{address_.inherited};
+  if (::fcntl(socket_.get(), F_SETFD, FD_CLOEXEC) != 0 || ::fcntl(socket_.get(), F_SETFL, O_NONBLOCK) != 0) {
+    throw system_failure("cannot use the socket that was handed over");
+  }
+  set_option(socket_, IPPROTO_TCP, TCP_NODELAY, true);
+  reach_ = Reach::kNetwork;
+  address_.port = port_of(socket_);
 }
 
 void Listener::bind_unix() {

@@ -34,6 +34,7 @@ class Listener {
  private:
   void bind_tcp();
   void bind_unix();
+  void adopt();
   [[noreturn]] void fail(const std::string& cause) const;
   [[noreturn]] void fail(int code) const;
 

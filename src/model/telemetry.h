@@ -94,7 +94,7 @@ struct Telemetry {
   Figure reliability_violation_nanoseconds;
 
   // What the driver asks for.
-  Figure recovery_action;  // 0 nothing, 1 a reset, 2 a reboot, 3 to drain P2P, 4 to drain and reset.
+  Figure recovery_action;  // NVML's number for it; 0 is nothing.
 
   bool operator==(const Telemetry&) const = default;
 };

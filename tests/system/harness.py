@@ -156,12 +156,12 @@ class Gauger:
 
     def agent(self, *arguments, prefix=(), listen="127.0.0.1:0", **popen):
         command = (*prefix, PROGRAM, "agent", "--ledger", self.ledger, "--listen", listen, *arguments)
-        return self._serve(command, **popen)
+        return self.serve(command, **popen)
 
     def exporter(self, *arguments):
-        return self._serve((PROGRAM, "dcgm-exporter", "--address", "127.0.0.1:0", *arguments))
+        return self.serve((PROGRAM, "dcgm-exporter", "--address", "127.0.0.1:0", *arguments))
 
-    def _serve(self, command, **popen):
+    def serve(self, command, **popen):
         log = self.home / f"agent-{len(self._agents)}.log"
         self._agents.append(Agent([str(word) for word in command], self.environment, log, **popen))
         return self._agents[-1]

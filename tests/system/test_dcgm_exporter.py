@@ -256,6 +256,19 @@ def test_the_web_configuration_guards_the_routes(gauger, start):
     assert "REFUSED TO EVERYBODY" in closed.log
 
 
+def test_it_takes_the_socket_that_systemd_hands_over_and_leaves_it_listening(gauger):
+    words = ("--web-systemd-socket", "--simulate", scenario(gauger, devices=[{}]))
+    assert "handed over no socket" in gauger.exporter(*words).log
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        hand_over = 'LISTEN_PID=$$ LISTEN_FDS=1 exec "$@" 3<&0'
+        command = ["sh", "-c", hand_over, "sh", PROGRAM, "dcgm-exporter", "-a", "127.0.0.1:0", *words]
+        for _ in range(2):
+            exporter = gauger.serve(command, stdin=listening)
+            exporter.port = listening.getsockname()[1]
+            assert "DCGM_FI_DEV_GPU_TEMP" in exporter.get("/metrics")
+            assert exporter.stop() == 0
+
+
 def test_help_and_wrong_usage(gauger):
     assert "DCGM_EXPORTER_COLLECTORS" in gauger.run("dcgm-exporter", "-h").stdout
     assert "-c: '1s' is not" in gauger.run("dcgm-exporter", "-a", "127.0.0.1:0", "-c", "1s", status=2).stderr

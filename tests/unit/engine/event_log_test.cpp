@@ -32,6 +32,19 @@ TEST(EventLog, OneWhoFallsBehindIsToldHowManyItMissed) {
   EXPECT_TRUE(log.after(log.last()).empty());
 }
 
+TEST(EventLog, EachXidOfABurstComesBackAsItWent) {
+  const auto xid = [](Seconds time, const char* device, int code) {
+    return Event{.time = to_instant(time), .device_uuid = device, .violation = {{Condition::kXid, code}}};
+  };
+  EventLog log(kNow, {});
+  std::vector<Event> sent{xid(1, "a", 13), xid(2, "a", 13), xid(2, "a", 31), xid(2, "b", 31)};
+  log.append(sent);
+  const auto facts = [](const Event& one) {
+    return std::tuple(one.id, one.time, one.device_uuid, one.violation->value);
+  };
+  EXPECT_TRUE(std::ranges::equal(log.after(0), sent, {}, facts, facts));
+}
+
 TEST(EventLog, NoIdIsGivenTwiceAfterAKillOrAStepBack) {
   EventLog killed(kNow, {});
   const auto stored = add(killed, 2);

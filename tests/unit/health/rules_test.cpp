@@ -36,6 +36,9 @@ TEST(Rules, ALevelOpensPastItsEdgeStaysWhileUnreadAndClearsAtTheEdge) {
       {&T::recovery_action, 0, 2, "recovery_action failure"},
       {&T::recovery_action, 0, 3, "recovery_action warning"},
       {&T::recovery_action, 0, 4, "recovery_action failure"},
+      {&T::recovery_action, 0, 5, "recovery_action warning"},
+      {&T::recovery_action, 0, 6, "recovery_action failure"},
+      {&T::recovery_action, 0, 7, "recovery_action failure"},
       {&T::recovery_action, 0, 9, "recovery_action warning"},
   };
   for (const Edge& edge : edges) {
