@@ -316,6 +316,8 @@ typedef struct gauger_stay {
   /* The part of the time in which the clocks were held down, by cause. */
   double power_slowdown_ratio, thermal_slowdown_ratio, reliability_slowdown_ratio, board_limit_slowdown_ratio;
   double low_utilization_slowdown_ratio, sync_boost_slowdown_ratio;
+  /* The time in which the device gave readings, which is all that these figures cover. */
+  double measured_seconds;
 } gauger_stay;
 
 int gauger_get_stays(const gauger_history* history, const char* uuid, gauger_stay* stays, size_t capacity,

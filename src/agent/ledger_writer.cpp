@@ -31,8 +31,8 @@ LedgerWriter::~LedgerWriter() {
 void LedgerWriter::submit(Postings postings) {
   const std::lock_guard lock(mutex_);
   ++submitted_;
-  // Listeners have heard of them, and may ask the next agent for what follows.
-  if (!postings.events.empty()) {
+  // Listeners have heard of them, and may ask the next agent for what follows. The first come before any listener.
+  if (submitted_ > 1 && !postings.events.empty()) {
     hurried_ = true;
     changed_.notify_all();
   }

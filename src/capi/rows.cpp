@@ -216,7 +216,8 @@ gauger_stay stay_row(const ProcessSummary& stay, const std::vector<double>& xid_
           .reliability_slowdown_ratio = figure_of(figures.reliability_slowdown_ratio),
           .board_limit_slowdown_ratio = figure_of(figures.board_limit_slowdown_ratio),
           .low_utilization_slowdown_ratio = figure_of(figures.low_utilization_slowdown_ratio),
-          .sync_boost_slowdown_ratio = figure_of(figures.sync_boost_slowdown_ratio)};
+          .sync_boost_slowdown_ratio = figure_of(figures.sync_boost_slowdown_ratio),
+          .measured_seconds = figure_of(figures.measured_seconds)};
 }
 
 gauger_notice notice_row(int kind, std::int64_t subscription, const Event& event) {

@@ -66,6 +66,11 @@ std::vector<std::string> in_order(const std::vector<Command>& commands, std::spa
       });
     });
   };
+  // Go programs, and so go-dcgm's samples, take `-pid` for `--pid`.
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    if (takes_value("-" + word->substr(0, word->find('=')))) word->insert(0, "-");
+    if (takes_value(*word) && word + 1 != words.end()) ++word;
+  }
   auto name = words.begin();
   while (name != words.end() && name->starts_with('-')) name += takes_value(*name) && name + 1 != words.end() ? 2 : 1;
   if (name == words.end()) return words;

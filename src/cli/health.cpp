@@ -8,15 +8,15 @@ namespace {
 
 constexpr int kDeviceHasFailed = 3;
 
-// A node whose driver is broken must not pass for a healthy one without devices.
+// A node whose driver hides some of its devices, or all, must not pass for a healthy one.
 void refuse_if_blind(const Snapshot& snapshot) {
-  if (!snapshot.devices.empty()) return;
   const auto failing = std::ranges::find_if(snapshot.collectors, [](const CollectorStatus& collector) {
     const bool is_driver = collector.name == "nvml" || collector.name == "dcmi" || collector.name == "amdgpu";
     return is_driver && collector.state == CollectorStatus::State::kFailing;
   });
   if (failing == snapshot.collectors.end()) return;
-  throw Error("no device can be checked, as " + failing->name + " is failing: " + failing->detail);
+  const std::string which = snapshot.devices.empty() ? "no" : "not every";
+  throw Error(which + " device can be checked, as " + failing->name + " is failing: " + failing->detail);
 }
 
 int run(const Arguments& arguments) {
@@ -25,7 +25,7 @@ int run(const Arguments& arguments) {
   // One that prints once must not end as if all were well.
   const auto stop = repeats ? stop_on_signal().get_token() : std::stop_token{};
   const Sampling sampling(arguments);
-  if (!repeats) refuse_if_blind(sampling.first());
+  if (!repeats && sampling.first().devices.empty()) refuse_if_blind(sampling.first());
   sampling.explain_what_is_missing();
   bool has_failed = false;
   sampling.repeat(repeats ? count : 1, stop, [&](const Snapshot& snapshot) {
@@ -37,8 +37,9 @@ int run(const Arguments& arguments) {
       print(compat::health_text(snapshot, *device, sampling.settings().timezone) + "\n");
     }
   });
-  if (repeats) refuse_if_blind(*sampling.feed().snapshot());
-  return has_failed ? kDeviceHasFailed : 0;
+  if (has_failed) return kDeviceHasFailed;
+  if (!sampling.is_narrowed()) refuse_if_blind(*sampling.feed().snapshot());
+  return 0;
 }
 
 }  // namespace

@@ -73,6 +73,9 @@ int run(const Arguments& arguments) {
     subscription.after = subscription.after.value_or(0);
   } else {
     subscription.limits = limits_given(arguments, sampling.settings().limits);
+    if (subscription.after && subscription.limits != PolicyLimits{}) {
+      log_line("a limit that is given here is checked from now on; --after brings back only the other conditions");
+    }
   }
 
   Printer printer(sampling);

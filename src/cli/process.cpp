@@ -60,7 +60,9 @@ void leave_out(const ProcessSummary& start, ProcessSummary& stay) {
   const auto all = static_cast<double>(stay.seen.length());
   const auto early = static_cast<double>(start.seen.length());
   stay.seen.from = start.seen.to;
-  if (Figure& energy = stay.figures.energy_joules) *energy -= start.figures.energy_joules.value_or(0);
+  for (const auto sum : {&ProcessFigures::energy_joules, &ProcessFigures::measured_seconds}) {
+    if (Figure& figure = stay.figures.*sum) *figure -= (start.figures.*sum).value_or(0);
+  }
   for (const auto cause :
        {&P::power_slowdown_ratio, &P::thermal_slowdown_ratio, &P::reliability_slowdown_ratio,
         &P::board_limit_slowdown_ratio, &P::low_utilization_slowdown_ratio, &P::sync_boost_slowdown_ratio}) {

@@ -10,15 +10,18 @@ namespace gauger::compat {
 // Ascend and AMD keeps its indexes; Ascend's are otherwise raised by 1000 and AMD's by 2000, so that losing one device
 // never renumbers another. A slice has its parent's id.
 inline int device_id(const Snapshot& snapshot, const DeviceInfo& device) {
-  const auto offset_of = [](const DeviceInfo& info) {
-    if (info.vendor == "nvidia") return 0;
-    return info.vendor == "ascend" ? 1000 : 2000;
+  // A vendor is there if it has a device, or a driver that is failing.
+  const auto has = [&](std::string_view vendor, std::string_view driver) {
+    const auto is_its_device = [&](const Device& other) { return other.info.vendor == vendor; };
+    const auto is_its_failure = [&](const CollectorStatus& collector) {
+      return collector.name == driver && collector.state == CollectorStatus::State::kFailing;
+    };
+    return std::ranges::any_of(snapshot.devices, is_its_device) ||
+           std::ranges::any_of(snapshot.collectors, is_its_failure);
   };
-  const int offset = offset_of(device);
-  const bool comes_later = offset != 0 && std::ranges::any_of(snapshot.devices, [&](const Device& other) {
-                             return offset_of(other.info) < offset;
-                           });
-  return device.index + (comes_later ? offset : 0);
+  if (device.vendor == "nvidia") return device.index;
+  if (device.vendor == "ascend") return device.index + (has("nvidia", "nvml") ? 1000 : 0);
+  return device.index + (has("nvidia", "nvml") || has("ascend", "dcmi") ? 2000 : 0);
 }
 
 }  // namespace gauger::compat

@@ -119,7 +119,6 @@ Json stay_of(const Snapshot& snapshot, const ProcessSummary& stay) {
             {"running", stay.running},
             {"from", time_of(stay.seen.from)},
             {"to", time_of(stay.seen.to)},
-            {"measured_seconds", stay.seen.length()},
             {"run", Encoder::of(stay.run_key)},
             {"owner", Encoder::of(stay.owner)},
             {"peak_memory_bytes", Encoder::of(stay.peak_memory_bytes)},

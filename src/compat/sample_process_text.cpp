@@ -6,6 +6,13 @@
 namespace gauger::compat {
 namespace {
 
+// "21s", or "2s of 21s" if the device gave no readings for the rest.
+std::string time_measured(const ProcessSummary& stay) {
+  const std::chrono::seconds whole{stay.seen.length()};
+  const std::chrono::seconds measured{static_cast<Seconds>(stay.figures.measured_seconds.value_or(kEndOfTime))};
+  return (measured < whole ? format_duration(measured) + " of " : "") + format_duration(whole);
+}
+
 constexpr std::size_t kProcessColumn = 29;
 
 void add_rule(Lines& lines, std::string_view title = "") { lines.verbatim(fmt::format("----------{:-<60}", title)); }
@@ -42,8 +49,7 @@ void add_accounting(Lines& lines, const Snapshot& snapshot, const ProcessSummary
   lines.text("Owner", owner_text(stay.owner));
   lines.text("Device", stay.device_uuid);
   lines.text("Launched", stay.born ? time_text(*stay.born, zone) : "");
-  lines.text("Measured Over", fmt::format("{}, until {}", format_duration(std::chrono::seconds{stay.seen.length()}),
-                                          time_text(stay.seen.to, zone)));
+  lines.text("Measured Over", fmt::format("{}, until {}", time_measured(stay), time_text(stay.seen.to, zone)));
   if (stay.estimated) lines.text("Estimated", "its part of the device's use was judged from memory");
   lines.mark_if_simulated(snapshot);
 }

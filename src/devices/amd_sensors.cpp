@@ -95,7 +95,10 @@ void Sensors::read_memory(DeviceSample& card) const {
 }
 
 Figure Sensors::celsius(const std::string& channel) const {
-  return channel.empty() ? std::nullopt : number(hwmon_ / (channel + "_input"), 1000);
+  // A sensor that cannot be read may give all ones, in any width.
+  constexpr double kHottest = 200;
+  const Figure degrees = channel.empty() ? std::nullopt : number(hwmon_ / (channel + "_input"), 1000);
+  return degrees <= kHottest ? degrees : std::nullopt;
 }
 
 Figure Sensors::fan_ratio() const {

@@ -153,6 +153,7 @@ std::vector<DeviceSample> Chip::read(const Moment& now, const Introduce& introdu
   const Api& api = line_.api();
   line_.set_time(now.uptime);
   if (!identified_ || now.uptime >= next_identification_) identify(now.uptime);
+  fails_to_identify_ = !identified_;
   if (identified_ && now.uptime >= next_description_) {
     describe();
     locate();

@@ -13,6 +13,7 @@ class Chip final : public Probe {
 
   DeviceInfo placeholder() const override { return info_; }
   std::vector<DeviceSample> read(const Moment& now, const Introduce& introduce) override;
+  bool fails_to_identify() const override { return fails_to_identify_; }
 
  private:
   void identify(Duration now);
@@ -27,6 +28,7 @@ class Chip final : public Probe {
   int chips_on_card_;
   // The driver has given the chip's id, or has refused to. After a refusal it is asked again, seldom.
   bool identified_ = false;
+  std::atomic<bool> fails_to_identify_{false};
   Duration next_identification_ = Duration::min();
   bool listed_ = false;
   Duration next_description_ = Duration::min();

@@ -41,6 +41,8 @@ class Probe {
   virtual std::vector<DeviceSample> read(const Moment& now, const Introduce& introduce) = 0;
   // Whether the driver keeps the device from this user. Called from any thread.
   virtual bool refused() const { return false; }
+  // Whether errors keep the device from saying who it is. Called from any thread.
+  virtual bool fails_to_identify() const { return false; }
 };
 
 struct Survey {

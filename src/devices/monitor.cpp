@@ -47,6 +47,11 @@ bool is_overdue(const std::optional<Request>& request, Duration now) {
   return request && now - request->asked_at >= kOverdue;
 }
 
+// That is no answer, so the device's age grows until it is silent.
+bool has_only_errors(const std::vector<DeviceSample>& samples) {
+  return !samples.empty() && samples.front().symptoms.power_unreadable && samples.front().readings == Readings{};
+}
+
 CollectorStatus status_of(const Collector& collector, Duration now) {
   CollectorStatus status = collector.status;
   if (collector.driver) status.errors = collector.driver->errors();
@@ -59,7 +64,8 @@ CollectorStatus status_of(const Collector& collector, Duration now) {
   std::vector<std::string> unheard;
   for (const auto& station : collector.stations) {
     if (is_overdue(station->request, now)) silent.push_back(std::to_string(station->index()));
-    if (station->request && station->newest.empty() && !station->probe->refused()) {
+    const bool is_awaited = station->request || station->probe->fails_to_identify();
+    if (is_awaited && station->newest.empty() && !station->probe->refused()) {
       unheard.push_back(std::to_string(station->index()));
     }
   }
@@ -158,7 +164,8 @@ struct Monitor::State : std::enable_shared_from_this<State> {
     // What was read before a long hang must not pass for new.
     const Duration answered_at = clock->uptime();
     station.hung_last_time = is_overdue(station.request, answered_at);
-    const Duration read_at = station.hung_last_time ? now.uptime : answered_at;
+    std::optional<Duration> read_at = station.hung_last_time ? now.uptime : answered_at;
+    if (has_only_errors(samples)) read_at = station.newest.empty() ? std::nullopt : station.newest.front().read_at;
     for (auto& sample : samples) sample.read_at = read_at;
     station.newest = std::move(samples);
     finish(station.request);

@@ -174,7 +174,9 @@ std::vector<DeviceSample> Gpu::unreadable(const Visit& visit) {
 std::vector<DeviceSample> Gpu::read(const Moment& now, const Introduce& introduce) {
   if (gone_ || now.uptime < next_lookup_) return {};
   Visit visit(context_->api, context_->errors, refusals_, now);
-  if (!locate(visit)) {
+  const bool is_located = locate(visit);
+  fails_to_identify_ = !identified_ && !gone_ && visit.troubled();
+  if (!is_located) {
     // An unknown GPU is listed only if it has failed. A passing error would leave a device in the books that never was.
     if (gone_ || (!identified_ && visit.complaint() != Health::kFailure)) return {};
     return unreadable(visit);

@@ -18,6 +18,7 @@ class Gpu final : public Probe {
   int index() const { return index_; }
   bool gone() const { return gone_; }
   bool refused() const override { return refused_; }
+  bool fails_to_identify() const override { return fails_to_identify_; }
 
  private:
   bool locate(Visit& visit);
@@ -32,6 +33,7 @@ class Gpu final : public Probe {
   std::atomic<int> index_;
   std::atomic<bool> gone_{false};
   std::atomic<bool> refused_{false};
+  std::atomic<bool> fails_to_identify_{false};
   Duration next_lookup_ = Duration::min();
   Device handle_ = nullptr;
   bool identified_ = false;

@@ -33,7 +33,8 @@ bool is_in(std::span<const Origin> origins, Figure P::* figure) {
 }
 
 bool is_summed(Figure P::* figure) {
-  return figure == &P::energy_joules || figure == &P::xid_errors || is_in(kErrors, figure);
+  return figure == &P::energy_joules || figure == &P::xid_errors || figure == &P::measured_seconds ||
+         is_in(kErrors, figure);
 }
 
 }  // namespace
@@ -48,6 +49,8 @@ ProcessFigures figures_of(const Device& device, const Device& physical, const De
   ProcessFigures figures{.device_utilization_ratio = device.readings.utilization_ratio,
                          .sm_clock_mhz = physical.telemetry.sm_clock_mhz,
                          .memory_clock_mhz = physical.telemetry.memory_clock_mhz};
+  const bool has_readings = physical.readings != Readings{.health = physical.readings.health};
+  figures.measured_seconds = has_readings ? seconds : 0;
   if (physical.facts.reports_xids) figures.xid_errors = 0;
   for (const auto& [figure, reading] : kActivities) figures.*figure = device.telemetry.*reading;
   for (const auto& [figure, counter] : kErrors) figures.*figure = rise_of(counter);

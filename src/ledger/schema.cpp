@@ -166,6 +166,7 @@ ALTER TABLE processes ADD reliability_slowdown_ratio DOUBLE PRECISION;
 ALTER TABLE processes ADD board_limit_slowdown_ratio DOUBLE PRECISION;
 ALTER TABLE processes ADD low_utilization_slowdown_ratio DOUBLE PRECISION;
 ALTER TABLE processes ADD sync_boost_slowdown_ratio DOUBLE PRECISION;
+ALTER TABLE processes ADD measured_seconds DOUBLE PRECISION;
 )sql";
 
 // Step N makes format N from the one before. A step that has been released is never edited.

@@ -36,6 +36,8 @@ struct ProcessFigures {
   Figure board_limit_slowdown_ratio;
   Figure low_utilization_slowdown_ratio;
   Figure sync_boost_slowdown_ratio;
+  // The time in which the device gave readings, which is all that the rest covers.
+  Figure measured_seconds;
 
   bool operator==(const ProcessFigures&) const = default;
 };
@@ -62,6 +64,7 @@ inline constexpr auto kProcessFigures = std::to_array<NamedFigure<ProcessFigures
     {"board_limit_slowdown_ratio", &ProcessFigures::board_limit_slowdown_ratio},
     {"low_utilization_slowdown_ratio", &ProcessFigures::low_utilization_slowdown_ratio},
     {"sync_boost_slowdown_ratio", &ProcessFigures::sync_boost_slowdown_ratio},
+    {"measured_seconds", &ProcessFigures::measured_seconds},
 });
 static_assert(kProcessFigures.size() * sizeof(Figure) == sizeof(ProcessFigures), "name every figure");
 

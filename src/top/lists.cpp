@@ -96,12 +96,13 @@ std::string user_of(const Tenant& tenant, const std::vector<const Process*>& pro
 Cell holders_cell(const History& history, const Device& device, std::span<const Device> family) {
   const auto is_held = [](const Device& some) { return std::ranges::any_of(some.tenants, &Tenant::share); };
   std::vector<std::string> names;
-  std::size_t idle = 0;
+  std::ptrdiff_t idle = 0;
   for (const Tenant& tenant : device.tenants) {
     if (tenant.share == 0) continue;
     const std::string user = user_of(tenant, processes_on(tenant, device, family));
-    names.push_back(user.empty() ? views::work_of(tenant.run) : user);
-    idle += history.idleness(device, tenant) ? 1 : 0;
+    // The idle ones come first, as they follow the word.
+    const auto place = history.idleness(device, tenant) ? names.begin() + idle++ : names.end();
+    names.insert(place, user.empty() ? views::work_of(tenant.run) : user);
   }
   if (names.empty()) {
     // A device's slices may be held in its place, and the other way round.
@@ -110,7 +111,7 @@ Cell holders_cell(const History& history, const Device& device, std::span<const 
     return device.readings.memory_used_bytes ? Cell{"nobody", Ink::kFaint} : name_cell("");
   }
   if (idle == 0) return {join(names, ", ")};
-  return {(idle < names.size() ? std::to_string(idle) + " idle: " : "idle: ") + join(names, ", "), Ink::kWarning};
+  return {(idle < std::ssize(names) ? std::to_string(idle) + " idle: " : "idle: ") + join(names, ", "), Ink::kWarning};
 }
 
 Row device_row(const History& history, const Device& device, std::span<const Device> family) {

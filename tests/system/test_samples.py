@@ -258,3 +258,11 @@ def test_amd_cards_keep_their_indexes_unless_another_vendor_is_there(gauger):
     [stay] = gauger.json("process", 100)["devices"]
     assert (stay["gpu"], stay["index"], stay["peak_memory_bytes"], stay["estimated"]) == (2000, 0, 3 << 30, True)
     assert agent.json("/dcgm/device/status/id/2001/json")["Utilization"]["GPU"] == 50
+
+
+def test_go_dcgms_spellings_of_flags_and_addresses(gauger):
+    agent = gauger.agent("--simulate", scenario(gauger, devices=[{}], processes=[{"device": "0", "user": "vision"}]))
+    pid = agent.json("/api/v1/ps")["devices"][0]["processes"][0]["pid"]
+    for address in (f"tcp://127.0.0.1:{agent.port}", gauger.home / "agent.sock"):
+        assert gauger.json("process", "-connect", address, f"-pid={pid}")["pid"] == pid
+    assert gauger.json("ps", "--simulate", "demo", "--node-name", "-pid")["node"] == "-pid"

@@ -133,6 +133,17 @@ TEST(Amd, WhatIsMissingGarbledOrFailingIsUnknown) {
   }
 }
 
+TEST(Amd, AnImpossibleTemperatureIsUnknown) {
+  AmdTree tree;
+  tree.add_card(0, kRadeon);
+  for (const auto& [name, text] : kRadeon) {
+    if (name.find("/temp") != std::string::npos && name.ends_with("_input")) tree.set(0, {{name, "511000"}});
+  }
+  tree.tick(0s);
+  EXPECT_EQ(tree[0].readings.temperature_celsius, std::nullopt);
+  EXPECT_EQ(tree[0].telemetry.memory_temperature_celsius, std::nullopt);
+}
+
 TEST(Amd, ImpossibleFiguresAndPartialSumsAreUnknown) {
   AmdTree tree;
   tree.add_card(0, kRadeon);

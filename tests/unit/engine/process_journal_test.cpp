@@ -71,6 +71,16 @@ TEST_F(Stays, ErrorsAreWhatTheCountersRoseByAndSlowdownsAPartOfTheTime) {
   EXPECT_EQ(figures(1).xid_errors, std::nullopt);
 }
 
+TEST_F(Stays, TimeWithoutReadingsIsNotMeasured) {
+  start(1, "vision", 0.5);
+  run_for(20);
+  device("gpu").readings = {.health = Health::kFailure};
+  run_for(30);
+  EXPECT_EQ(present(1).at(0).seen.length(), 50);
+  EXPECT_EQ(figures(1).measured_seconds, 20);
+  EXPECT_EQ(figures(1).energy_joules, 2000);
+}
+
 TEST_F(Stays, TheXidThatEndsAProcessIsItsOwn) {
   device("gpu").facts.reports_xids = true;
   add_device("other");

@@ -48,6 +48,11 @@ TEST(Screen, ShowsADeviceItsHolderAndItsProcess) {
   EXPECT_SHOWN(rig, "use 90% of 100%");
 }
 
+TEST(Screen, NamesTheIdleHolderFirst) {
+  Rig rig({held(held(gpu(0, 0.9), "vision", 0.9), "speech", 0.0)});
+  EXPECT_SHOWN(rig, "1 idle: spee");
+}
+
 TEST(Screen, SaysHowLongAHolderHasBeenSeenIdle) {
   const auto node = [](Figure use) { return std::vector{held(gpu(0, use), "speech", use)}; };
   Rig rig(node(0.0));
