@@ -115,7 +115,7 @@ void ProcessJournal::record_family(std::span<const Device> family, const Device*
         const double part = crews.at(process.run_key).part_of(use_of(process, device));
         figures.energy_joules = part * static_cast<double>(energy->second) / 1000;
       }
-      figures.measured_seconds = std::min<double>(*figures.measured_seconds, time.within(stay.summary.seen).length());
+      if (figures.measured_seconds > 0) figures.measured_seconds = time.within(stay.summary.seen).length();
       stay.tally.add(figures, time.length());
     }
   }
