@@ -1,5 +1,5 @@
 # The folders of src/, from the bottom up. Each may use only those before it.
-set(GAUGER_CORE_LAYERS base model host devices engine health capi)
+set(GAUGER_CORE_LAYERS base model host devices engine health profile sampler capi)
 set(GAUGER_LAYERS ${GAUGER_CORE_LAYERS} settings wire http client ledger imports owners views compat report
                   api agent modes top cli)
 

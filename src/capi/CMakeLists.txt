@@ -1,4 +1,4 @@
-gauger_layer(capi USES health)
+gauger_layer(capi USES health sampler)
 target_include_directories(gauger_capi PUBLIC ${PROJECT_SOURCE_DIR}/include)
 
 # The system's library, which gives the core all three modes. Threads that are stuck in a driver may outlive a dlclose.

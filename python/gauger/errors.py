@@ -1,0 +1,5 @@
+"""What gauger raises."""
+
+
+class GaugerError(Exception):
+    """A failure, in one line that names the cause and, where there is one, the cure."""

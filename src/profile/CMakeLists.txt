@@ -1,0 +1,1 @@
+gauger_layer(profile USES devices host)

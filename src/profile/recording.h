@@ -1,0 +1,37 @@
+#pragma once
+
+#include "profile/samples.h"
+
+namespace gauger::profile {
+
+// Half-open, on the clock of `monotonic_now`.
+struct Window {
+  double from = -std::numeric_limits<double>::infinity();
+  double to = std::numeric_limits<double>::infinity();
+};
+
+// One node's rows, in bounded memory: when they outgrow it the older ones are merged, which keeps totals, means and
+// extremes.
+class Recording final : public Sink {
+ public:
+  explicit Recording(std::size_t budget_bytes = std::size_t{16} << 20) : budget_bytes_(budget_bytes) {}
+
+  void describe(const Description& description) override;
+  void add(const Row& row) override;
+  void note(const std::string& text) override;
+
+  const Description& description() const { return description_; }
+  const std::vector<Row>& rows() const { return rows_; }
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  std::size_t budget_bytes_;
+  Description description_;
+  std::vector<Row> rows_;
+  std::vector<std::string> notes_;
+};
+
+// Every node's, with `monotonic` on the first one's clock. A node whose sampler never spoke has a name and no rows.
+using Profile = std::vector<Recording>;
+
+}  // namespace gauger::profile

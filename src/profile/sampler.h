@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "profile/collector.h"
+#include "profile/plan.h"
+
+struct gauger_plugin;
+
+namespace gauger::profile {
+
+// The code of collectors that the plan names and that are already in this process, by their names: Python's.
+using Plugins = std::map<std::string, const gauger_plugin*>;
+
+// Reads the plan's collectors at absolute deadlines, and hands each row to the sink.
+class Sampler {
+ public:
+  // Describes itself to the sink. Throws an Error if the plan cannot be followed; a user's collector that cannot start
+  // costs only a note.
+  Sampler(const Plan& plan, Sink& sink, const Plugins& plugins = {});
+  // Never waits for a collector that is stuck.
+  ~Sampler();
+
+  // Takes a first row at once, then ticks until `stop` is called, the watched process ends or one of `ends` can be
+  // read, and takes a last row. Each byte from `requests`, if that is not -1, asks for a mark, and its end is ours.
+  void run(int requests = -1, const std::vector<int>& ends = {});
+
+  // These two are called from any thread, and do not wait.
+  void mark();
+  void stop();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gauger::profile
