@@ -14,12 +14,19 @@ struct Flags {
   // `--home NODE`: for a sampler on every node of a job. On any other node the plan's PID means nothing, and the
   // `process` level is the job's processes.
   std::string home;
+  // `--help` and `--version`, with which nothing else is needed or checked.
+  bool wants_help = false;
+  bool wants_version = false;
 
   bool operator==(const Flags&) const = default;
 };
 
 // Throws UsageError.
 Flags parse_flags(const std::vector<std::string>& words);
+
+// Each Python collector is two words: `--python` and `NAME=MODULE:CLASS`, where NAME has no `=`. Python's child hands
+// `run` a plugin under each such NAME. One struct can serve them all, as its `open` is given NAME in `setup->name`, and
+// `MODULE:CLASS` in `setup->source`. MODULE may be a file's absolute path, so it ends at the last colon.
 std::vector<std::string> words_of(const Flags& flags);
 
 }  // namespace gauger::sampler
