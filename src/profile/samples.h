@@ -89,7 +89,12 @@ struct Row {
   std::int64_t marks = 0;
   // One for each column.
   std::vector<double> values;
+  // Empty in a sampler's row. One that stands for several has `merged_size` more numbers here, of which any may be
+  // unknown. Whoever stores a row keeps them as they are; recording_merge.h says what they mean.
+  std::vector<double> merged;
 };
+
+constexpr std::size_t merged_size(std::size_t columns) { return 1 + 3 * columns; }
 
 // CLOCK_MONOTONIC, which is also Python's `perf_counter`.
 inline double monotonic_now() {
