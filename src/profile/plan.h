@@ -15,8 +15,11 @@ namespace gauger::profile {
 inline constexpr Duration kShortestInterval{10};
 inline constexpr Duration kLongestInterval = std::chrono::minutes{1};
 
+inline constexpr auto kBuiltInCollectors =
+    std::to_array<std::string_view>({"cpu", "memory", "io", "network", "gpu", "pss"});
+
 struct CollectorChoice {
-  // `cpu`, `memory`, `io`, `network`, `gpu`, `pss`, or the name that a user gave their own.
+  // One of kBuiltInCollectors, or the name that a user gave their own.
   std::string name;
   // If it is to be read less often than at every tick.
   std::optional<Duration> interval;

@@ -13,19 +13,6 @@ namespace {
 
 constexpr std::size_t kLongestToken = 4096;
 
-std::filesystem::path file_to_read(const Flags& flags, const Environment& environment, const Places& places) {
-  if (const auto flag = flags.find("config"); flag != flags.end()) {
-    if (flag->second.back().empty()) throw UsageError("--config: the path is empty");
-    return flag->second.back();
-  }
-  if (const auto variable = environment.find("GAUGER_CONFIG"); variable != environment.end()) return variable->second;
-  for (const auto& file : places.settings_files()) {
-    std::error_code out_of_reach;
-    if (std::filesystem::exists(file, out_of_reach)) return file;
-  }
-  return {};
-}
-
 void read_variable(Settings& settings, const Key& key, const Environment& environment) {
   auto variable = environment.find("GAUGER_" + to_upper(key.name));
   if (variable == environment.end() && key.name == "node_name") variable = environment.find("NODE_NAME");

@@ -118,10 +118,34 @@ void assign(Settings& settings, const Key& key, const Entry& entry, const Places
   entry.reading([&] { key.assign(settings, values); });
 }
 
-void read_document(Settings& settings, const YAML::Node& document, const Places& places) {
+// `count` is of the nodes so far.
+profile::Node plain_node(const YAML::Node& from, const YAML::Mark& mark, std::size_t depth, std::size_t& count) {
+  if (++count > profile::kMostNodes || depth > profile::kDeepestNode) {
+    throw YAML::Exception(mark, "profile: it may have " + count_of(profile::kMostNodes, "value") + " at most, " +
+                                    std::to_string(profile::kDeepestNode) + " deep");
+  }
+  using Kind = profile::Node::Kind;
+  profile::Node node{.line = mark.line + 1};
+  if (from.IsScalar()) {
+    node.kind = Kind::kText;
+    node.text = from.Scalar();
+  } else if (from.IsSequence()) {
+    node.kind = Kind::kList;
+    for (const auto& item : from) node.children.push_back(plain_node(item, item.Mark(), depth + 1, count));
+  } else if (from.IsMap()) {
+    node.kind = Kind::kMap;
+    for (const auto& pair : from) {
+      node.children.push_back(plain_node(pair.second, pair.first.Mark(), depth + 1, count));
+      node.children.back().key = pair.first.Scalar();
+    }
+  }
+  return node;
+}
+
+profile::Node read_document(Settings& settings, const YAML::Node& document, const Places& places) {
   std::vector<std::string_view> names;
   for (const Key& key : keys()) names.push_back(key.name);
-  names.emplace_back("prices");
+  names.insert(names.end(), {"prices", "profile"});
   const auto entries = entries_of(document, names);
   for (const Entry& entry : entries) {
     const auto key = std::ranges::find(keys(), entry.name, &Key::name);
@@ -131,23 +155,40 @@ void read_document(Settings& settings, const YAML::Node& document, const Places&
   if (const auto list = std::ranges::find(entries, "prices", &Entry::name); list != entries.end()) {
     settings.prices.prices = prices_of(*list, settings.timezone);
   }
+  const auto section = std::ranges::find(entries, "profile", &Entry::name);
+  if (section == entries.end()) return {};
+  std::size_t count = 0;
+  return plain_node(section->value, section->mark, 0, count);
 }
 
 }  // namespace
 
-void read_yaml_file(Settings& settings, const Places& places) {
+std::filesystem::path file_to_read(const Flags& flags, const Environment& environment, const Places& places) {
+  if (const auto flag = flags.find("config"); flag != flags.end()) {
+    if (flag->second.back().empty()) throw UsageError("--config: the path is empty");
+    return flag->second.back();
+  }
+  if (const auto variable = environment.find("GAUGER_CONFIG"); variable != environment.end()) return variable->second;
+  for (const auto& file : places.settings_files()) {
+    std::error_code out_of_reach;
+    if (std::filesystem::exists(file, out_of_reach)) return file;
+  }
+  return {};
+}
+
+profile::Node read_yaml_file(Settings& settings, const Places& places) {
   const std::string text = read_file(settings.file, kLongestFile);
   const auto place_of = [&](const YAML::Exception& error) {
     return settings.file.string() + ":" + std::to_string(error.mark.line + 1) + ": ";
   };
   try {
-    bool is_read = false;
+    std::optional<profile::Node> section;
     for (const YAML::Node& document : YAML::LoadAll(text)) {
       if (document.IsNull()) continue;
-      if (is_read) throw YAML::Exception(document.Mark(), "a second document begins here; take out the `---`");
-      read_document(settings, document, places);
-      is_read = true;
+      if (section) throw YAML::Exception(document.Mark(), "a second document begins here; take out the `---`");
+      section = read_document(settings, document, places);
     }
+    return section.value_or(profile::Node{});
   } catch (const YAML::ParserException& error) {
     // Quoted, so that a tab or another unseen character shows.
     const auto lines = split(text, '\n');
