@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/log.h"
+#include "base/sleep.h"
 #include "base/text.h"
 #include "cli/sampling.h"
 #include "compat/sample_json.h"
@@ -47,8 +48,7 @@ Stays follow(const Sampling& sampling, int pid, std::chrono::seconds length, con
   // In case the clock steps back, or the ticks have stopped.
   const auto deadline = steady_clock::now() + length + kDefaultDuration;
   for (;;) {
-    const bool is_over =
-        !sleep_until(steady_clock::now() + kBetweenLooks, stop) || steady_clock::now() >= deadline || booked() >= until;
+    const bool is_over = !sleep_for(kBetweenLooks, stop) || steady_clock::now() >= deadline || booked() >= until;
     Stays stays = sampling.feed().process(pid);
     if (is_over || !is_worth_watching(sampling, pid, stays)) return stays;
   }

@@ -2,10 +2,9 @@
 
 #include <unistd.h>
 
-#include <condition_variable>
-
 #include "base/error.h"
 #include "base/log.h"
+#include "base/sleep.h"
 #include "base/text.h"
 #include "cli/options.h"
 #include "cli/signals.h"
@@ -110,13 +109,6 @@ std::stop_source stop_on_signal() {
   std::stop_source source;
   on_stop_signal([source] { source.request_stop(); });
   return source;
-}
-
-bool sleep_until(steady_clock::time_point time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_until(lock, stop, time, [] { return false; });
-  return !stop.stop_requested();
 }
 
 }  // namespace gauger::cli

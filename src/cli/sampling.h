@@ -56,7 +56,4 @@ class Sampling {
 // Stop is asked of it on SIGINT or SIGTERM. Call it once.
 std::stop_source stop_on_signal();
 
-// False if `stop` is asked for first.
-bool sleep_until(std::chrono::steady_clock::time_point time, const std::stop_token& stop);
-
 }  // namespace gauger::cli

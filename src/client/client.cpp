@@ -1,7 +1,6 @@
 #include "client/client.h"
 
-#include <condition_variable>
-
+#include "base/sleep.h"
 #include "client/event_reader.h"
 #include "http/limits.h"
 #include "wire/object_writer.h"
@@ -18,12 +17,6 @@ constexpr Duration kLongestSilence = 3 * http::kHeartbeat;
 // Time for an agent to start again.
 constexpr Duration kLongestBreak = std::chrono::seconds{10};
 constexpr Duration kBetweenTries{200};
-
-void pause(Duration length, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, length, [] { return false; });
-}
 
 }  // namespace
 
@@ -48,7 +41,7 @@ std::vector<ProcessSummary> Client::process(int pid) {
 }
 
 void Client::listen(EventId after, const engine::Listener& hear, const std::stop_token& stop) {
-  for (Duration broke_at = system_clock().uptime(); !stop.stop_requested(); pause(kBetweenTries, stop)) {
+  for (Duration broke_at = system_clock().uptime(); !stop.stop_requested(); sleep_for(kBetweenTries, stop)) {
     EventReader reader;
     bool was_answered = false;
     bool is_in_listener = false;

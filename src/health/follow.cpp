@@ -1,9 +1,9 @@
 #include "health/follow.h"
 
-#include <condition_variable>
 #include <mutex>
 #include <thread>
 
+#include "base/sleep.h"
 #include "health/policies.h"
 
 namespace gauger::health {
@@ -34,14 +34,6 @@ class OwnLimits {
   PolicyLimits limits_;
   std::map<std::string, Breaches> breaches_;
 };
-
-// Returns false if `stop` cut it short.
-bool pause(Duration length, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any{}.wait_for(lock, stop, std::max(length, kShortestPause), [] { return false; });
-  return !stop.stop_requested();
-}
 
 }  // namespace
 
@@ -77,7 +69,7 @@ void follow_policy(engine::Feed& feed, const Subscription& subscription, const e
       try {
         for (OwnLimits own(subscription.limits);; snapshot = feed.snapshot()) {
           std::ranges::for_each(own.crossings(*snapshot), pass_on);
-          if (!pause(snapshot->engine.interval, leave)) return;
+          if (!sleep_for(std::max(snapshot->engine.interval, kShortestPause), leave)) return;
         }
       } catch (...) {
         failure = std::current_exception();
