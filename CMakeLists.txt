@@ -28,12 +28,22 @@ endif()
 
 find_package(Threads REQUIRED)
 include(cmake/Layers.cmake)
-include(cmake/Libraries.cmake)
 
+# pip builds the core alone, which needs nothing but the compiler.
+if(SKBUILD)
+  foreach(layer IN LISTS GAUGER_CORE_LAYERS)
+    add_subdirectory(src/${layer})
+  endforeach()
+  add_subdirectory(python)
+  return()
+endif()
+
+include(cmake/Libraries.cmake)
 foreach(layer IN LISTS GAUGER_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(sim)
+add_subdirectory(python)
 
 if(GAUGER_TESTS)
   enable_testing()

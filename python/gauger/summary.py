@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
+
+from ._report import report
 
 
 @dataclass(frozen=True)
@@ -80,3 +83,10 @@ class Summary:
     columns: tuple[ColumnSummary, ...]
     verdicts: tuple[Verdict, ...]
     notes: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return report(self)
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        """IPython shows the report too."""
+        printer.text(str(self))

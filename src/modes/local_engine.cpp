@@ -1,23 +1,12 @@
 #include "modes/local_engine.h"
 
-#include <thread>
+#include <utility>
 
+#include "engine/settling.h"
 #include "host/processes.h"
 #include "owners/slurm.h"
 
 namespace gauger::modes {
-namespace {
-
-// NVML wants the two samples of a rate more than 100 ms apart.
-constexpr Duration kBetweenLooks{150};
-constexpr Duration kLongestSettling{2000};
-
-template <class Item>
-void prepend(const std::vector<Item>& earlier, std::vector<Item>& items) {
-  items.insert(items.begin(), earlier.begin(), earlier.end());
-}
-
-}  // namespace
 
 LocalEngine::LocalEngine(const settings::Settings& settings, const std::string& scenario, const Clock& clock)
     : clock_(clock), examiner_(settings.health, settings.limits) {
@@ -59,20 +48,11 @@ void LocalEngine::recall(std::vector<DeviceInfo> last_seen, std::vector<Event> e
   examiner_.recall(events);
 }
 
-std::shared_ptr<const Snapshot> LocalEngine::settled_snapshot() {
-  auto settled = std::make_shared<Snapshot>(*snapshot());
-  const auto deadline = std::chrono::steady_clock::now() + kLongestSettling;
-  while (std::ranges::any_of(settled->devices, &Device::warming_up) && std::chrono::steady_clock::now() < deadline) {
-    std::this_thread::sleep_for(kBetweenLooks);
-    const Snapshot earlier = std::exchange(*settled, *snapshot());
-    prepend(earlier.xids, settled->xids);
-    prepend(earlier.events, settled->events);
-  }
-  return settled;
-}
+std::shared_ptr<const Snapshot> LocalEngine::settled_snapshot() { return engine::settled_snapshot(*this); }
 
 void LocalEngine::examine(Snapshot& snapshot) {
-  prepend(std::exchange(unexamined_, {}), snapshot.xids);
+  const auto earlier = std::exchange(unexamined_, {});
+  snapshot.xids.insert(snapshot.xids.begin(), earlier.begin(), earlier.end());
   if (is_peeking_) {
     unexamined_ = snapshot.xids;
   } else {

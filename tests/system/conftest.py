@@ -1,9 +1,7 @@
 """Tests of the built program, as users run it."""
 
-import os
-
 import pytest
-from harness import Gauger
+from harness import Gauger, fail_a_skip_in_ci
 
 
 @pytest.fixture
@@ -15,8 +13,4 @@ def gauger():
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item):
-    """In CI a skip would hide a missing peer, so only the traces may be absent."""
-    report = (yield).get_result()
-    if report.skipped and os.environ.get("CI") and item.path.name != "test_traces.py":
-        report.outcome = "failed"
-        report.longrepr = f"only absent traces may skip in CI: {report.longrepr[2]}"
+    fail_a_skip_in_ci(item, (yield).get_result())

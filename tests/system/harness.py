@@ -26,6 +26,13 @@ def wait_for(condition, what, timeout=30):
     return value
 
 
+def fail_a_skip_in_ci(item, report):
+    """In CI a skip would hide a missing peer, so only the traces may be absent."""
+    if report.skipped and os.environ.get("CI") and item.path.name != "test_traces.py":
+        report.outcome = "failed"
+        report.longrepr = f"only absent traces may skip in CI: {report.longrepr[2]}"
+
+
 class EventStream:
     """An open /api/v1/events, read by the rules of server-sent events."""
 

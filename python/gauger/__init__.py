@@ -1,0 +1,41 @@
+"""What a program does with its CPUs, memory, disks and GPUs. In a notebook, begin with `%load_ext gauger`."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+from .current import current_profiler, set_current_profiler, span
+from .description import Description
+from .errors import GaugerError, NotFoundError
+from .profile import Profile
+from .profiler import Profiler
+from .spans import Span
+from .summary import Summary, Verdict
+
+__all__ = [
+    "Description",
+    "GaugerError",
+    "NotFoundError",
+    "Profile",
+    "Profiler",
+    "Span",
+    "Summary",
+    "Verdict",
+    "current_profiler",
+    "load",
+    "load_ipython_extension",
+    "set_current_profiler",
+    "span",
+    "unload_ipython_extension",
+]
+
+load = Profile.load
+
+
+def load_ipython_extension(shell: Any) -> None:
+    importlib.import_module("gauger.notebook").load_ipython_extension(shell)
+
+
+def unload_ipython_extension(shell: Any) -> None:
+    importlib.import_module("gauger.notebook").unload_ipython_extension(shell)
