@@ -14,6 +14,8 @@ using profile::Row;
 constexpr int kFormat = 1;
 // A row's fields between its kind and its values.
 constexpr std::size_t kRowHead = 5;
+// Slurm passes on a task's output in messages of 1,024 bytes.
+constexpr std::size_t kLongestPiece = 1000;
 
 void append_field(std::string& line, std::string_view text) { append_text_field(line, text); }
 void append_field(std::string& line, double value) { append_number_field(line, value); }
@@ -56,7 +58,8 @@ class TableWriter final : public profile::Sink {
   }
 
   void add(const Row& row) override {
-    line("row", row.time, row.monotonic, row.ticks, row.missed, row.marks, row.values);
+    line(row.merged.empty() ? "row" : "merged", row.time, row.monotonic, row.ticks, row.missed, row.marks, row.values,
+         row.merged);
     flush();
   }
 
@@ -161,6 +164,21 @@ std::unique_ptr<profile::Sink> table_writer(std::function<void(std::string_view)
   return std::make_unique<TableWriter>(std::move(write));
 }
 
+std::string folded(std::string_view lines) {
+  std::string pieces;
+  std::size_t length = 0;
+  for (const char byte : lines) {
+    if (byte == '\n') {
+      length = 0;
+    } else if (++length > kLongestPiece) {
+      pieces.append({kFold, '\n'});
+      length = 1;
+    }
+    pieces += byte;
+  }
+  return pieces;
+}
+
 struct LineReader::State {
   profile::Sink& sink;
   bool has_format = false;
@@ -179,9 +197,11 @@ struct LineReader::State {
   }
 
   void take_row(Fields& fields) {
-    if (fields.left() != kRowHead + row.values.size()) {
+    row.merged.resize(fields.kind() == "merged" ? profile::merged_size(row.values.size()) : 0);
+    const std::size_t expected = kRowHead + row.values.size() + row.merged.size();
+    if (fields.left() != expected) {
       throw Error("the row has " + count_of(static_cast<std::int64_t>(fields.left()), "field") + ", not " +
-                  std::to_string(kRowHead + row.values.size()));
+                  std::to_string(expected));
     }
     row.time = fields.figure();
     const auto monotonic = fields.number<double>();
@@ -189,6 +209,7 @@ struct LineReader::State {
     row.monotonic = monotonic;
     for (std::int64_t* count : {&row.ticks, &row.missed, &row.marks}) *count = count_in<std::int64_t>(fields);
     for (double& value : row.values) value = fields.figure();
+    for (double& value : row.merged) value = fields.figure();
     sink.add(row);
   }
 };
@@ -207,9 +228,9 @@ void LineReader::read(std::string_view line) {
   if (!state.has_format) {
     check_format(fields);
     state.has_format = true;
-  } else if (kind == "row" || kind == "note") {
-    if (!state.is_ready) throw Error("a " + std::string(kind) + " comes before the line 'ready'");
-    kind == "row" ? state.take_row(fields) : state.sink.note(fields.text());
+  } else if (kind == "row" || kind == "merged" || kind == "note") {
+    if (!state.is_ready) throw Error(quote(kind) + " comes before the line 'ready'");
+    kind == "note" ? state.sink.note(fields.text()) : state.take_row(fields);
   } else if (kind == "ready" || take_description(fields, state.description)) {
     if (state.is_ready) throw Error(quote(kind) + " comes after the line 'ready'");
     if (kind == "ready") state.finish_description();

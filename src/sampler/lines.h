@@ -10,11 +10,15 @@ namespace gauger::sampler {
 
 // The first field of a sampler's first line. The second is the format's version.
 inline constexpr std::string_view kTableMark = "gauger-samples";
-inline constexpr std::size_t kLongestLine = std::size_t{4} << 20;
+inline constexpr std::size_t kLongestLine = std::size_t{8} << 20;
 inline constexpr std::size_t kMostColumns = 65'536;
 
 // Each call of `write` has whole lines.
 std::unique_ptr<profile::Sink> table_writer(std::function<void(std::string_view)> write);
+
+// srun mixes up the tasks' lines if they are long, so there they travel in pieces, each but the last ending in this.
+inline constexpr char kFold = '\\';
+std::string folded(std::string_view lines);
 
 // Reads one sampler's lines back.
 class LineReader {
