@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 
-
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
 
 from .cells import line_magics
@@ -52,7 +51,7 @@ class Extension(ast.NodeTransformer):
         if self._held is None or script is None:
             return node
         with failure_as_one_line():
-            script.add(self._held, self.shell.transform_cell(self._held))
+            script.add(self._held, self.shell.input_transformer_manager.transform_cell(self._held))
             say(f"recorded for {script.path}, and not run")
         return ast.Module(body=[], type_ignores=[])
 

@@ -5,14 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 
-from ..errors import GaugerError
+from .._extras import require
 from .cells import Cell, line_magics, shortened
 
-try:
-    import numpy as np
-    import pandas as pd
-except ImportError as error:
-    raise GaugerError("this needs pandas: pip install pandas") from error
+require("pandas", "a table of samples or cells")
+
+import numpy as np  # noqa: E402
+import pandas as pd  # noqa: E402
+
+__all__ = ["pd"]
 
 # What a file must have.
 SAMPLE_COLUMNS = (

@@ -18,7 +18,7 @@ from .script import Script
 from .service import Service
 
 # The seconds between a live plot's updates, and those that it shows.
-_LIVE = (2.0, 120.0)
+_LIVE = [2.0, 120.0]
 
 
 def _file(arguments: Namespace) -> str | None:
@@ -87,7 +87,7 @@ class Magics:
         if arguments.live is not None:
             if len(arguments.live) > len(_LIVE):
                 raise GaugerError("%perfmonitor_plot: --live takes at most two numbers, EVERY and WINDOW")
-            every, window = (*arguments.live, *_LIVE[len(arguments.live) :])
+            every, window = arguments.live + _LIVE[len(arguments.live) :]
             live = (every, window)
         metrics = [name.strip() for name in (arguments.metrics or "").split(",") if name.strip()]
         self.service.plot_performance(
@@ -100,16 +100,16 @@ class Magics:
     cell_history = show_cell_history
 
     def perfmonitor_export_perfdata(self, arguments: Namespace) -> None:
-        self.shell.push(self.service.export_perfdata(_file(arguments), arguments.level, arguments.name))
+        self.shell.user_ns.update(self.service.export_perfdata(_file(arguments), arguments.level, arguments.name))
 
     def perfmonitor_export_cell_history(self, arguments: Namespace) -> None:
-        self.shell.push(self.service.export_cell_history(_file(arguments), arguments.name))
+        self.shell.user_ns.update(self.service.export_cell_history(_file(arguments), arguments.name))
 
     def perfmonitor_load_perfdata(self, arguments: Namespace) -> None:
-        self.shell.push(self.service.load_perfdata(arguments.file))
+        self.shell.user_ns.update(self.service.load_perfdata(arguments.file))
 
     def perfmonitor_load_cell_history(self, arguments: Namespace) -> None:
-        self.shell.push(self.service.load_cell_history(arguments.file))
+        self.shell.user_ns.update(self.service.load_cell_history(arguments.file))
 
     def export_session(self, arguments: Namespace) -> None:
         self.service.export_session(arguments.path)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Protocol
 
+from ..current import current_profiler, set_current_profiler
 from ..profiler import Profiler
 from .cells import Cell, shortened
 from .output import failure_as_one_line, warn
@@ -33,6 +34,7 @@ class Recorder:
     def start(self, interval: float | None, monitor: str) -> Profiler:
         self.profiler = Profiler(interval, monitor=monitor)
         self.monitor = monitor
+        set_current_profiler(self.profiler)
         self.session.runs.append(self.profiler)
         self.session.epoch = time.time() - time.perf_counter()
         return self.profiler
@@ -46,6 +48,11 @@ class Recorder:
             while self.views:
                 with failure_as_one_line():
                     self.views.pop().stop()
+
+    def close(self) -> None:
+        self.stop()
+        if current_profiler() in self.session.runs:
+            set_current_profiler(None)
 
     def now(self) -> float:
         """With a sample, if the monitor runs."""

@@ -1,4 +1,4 @@
-"""What a script of %end_write_script runs on. Its cells are plain code; a shell without a screen serves their magics."""
+"""What a recorded script runs on. Its cells are plain code, and a shell without a screen serves their magics."""
 
 from __future__ import annotations
 
@@ -28,14 +28,13 @@ class Replay:
         self._magics = Magics(self._shell)
         self._magics.register()
         self._service = self._magics.service
+        # The results are kept if a cell fails or exits.
+        atexit.register(self.finish)
 
     def get_ipython(self) -> InteractiveShell:
         return self._shell
 
     def begin_cell(self, source: str) -> None:
-        # The results are kept if the cell fails or exits. Handlers run last first, and this must precede a profiler's.
-        atexit.unregister(self.finish)
-        atexit.register(self.finish)
         self._service.begin_cell(source)
 
     def end_cell(self) -> None:

@@ -70,12 +70,13 @@ def _column_problems(profile: Profile, level: str, load: Load) -> Iterator[str]:
 
 def _total_problems(profile: Profile, level: str, load: Load) -> Iterator[str]:
     summary = profile.summary(level, [load.window])
+    counted = f"the {level} level counted"
     # The system's CPU time comes in steps of 10 ms for each CPU.
     if summary.cpu_seconds is None or summary.cpu_seconds < 0.8 * load.cpu_seconds:
-        yield f"the {level} level counted {seconds(summary.cpu_seconds)} of CPU for a load of {seconds(load.cpu_seconds)}"
+        yield f"{counted} {seconds(summary.cpu_seconds)} of CPU for a load of {seconds(load.cpu_seconds)}"
     # The temporary folder may be on a network, where no disk of the system's sees the bytes.
     if level != "system" and (summary.written_bytes or 0) < load.written_bytes:
-        yield f"the {level} level counted {size(summary.written_bytes)} written for a load of {size(load.written_bytes)}"
+        yield f"{counted} {size(summary.written_bytes)} written for a load of {size(load.written_bytes)}"
 
 
 def problems_of(profile: Profile, load: Load) -> list[str]:

@@ -83,7 +83,7 @@ class Service:
         say(f"stopped after {seconds(summary.wall_seconds)}, with {samples}")
 
     def close(self) -> None:
-        self.recorder.stop()
+        self.recorder.close()
 
     def begin_cell(self, source: str) -> None:
         with failure_as_one_line():

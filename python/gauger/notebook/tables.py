@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import json
+import math
 import re
 import warnings
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from ..errors import GaugerError
 from .files import replacing, require_readable
-from .frames import CELL_COLUMNS, SAMPLE_COLUMNS, np, pd
+from .frames import CELL_COLUMNS, SAMPLE_COLUMNS, pd
 from .output import naming_the_file
 
 # A spreadsheet would run text that starts like this. One more apostrophe makes it text, and comes off on reading.
@@ -87,13 +88,13 @@ def _read(path: Path, shown: object, required: Sequence[str], what: str) -> pd.D
 def _make_numbers(frame: pd.DataFrame, shown: object, column: str, *, needed: bool, whole: bool = False) -> None:
     values = frame[column]
     numbers = pd.to_numeric(values.astype(str) if values.dtype.kind not in "iuf" else values, errors="coerce")
-    wrong = ~np.isfinite(numbers.astype(float))
+    wrong = ~(numbers.abs() < math.inf)
     if whole:
         wrong |= (numbers % 1 != 0) | (numbers < 0) | (numbers >= 1e12)
     if not needed:
         wrong &= values.notna()
     if wrong.any():
-        row = int(wrong.idxmax())
+        row = frame.index[wrong][0]
         found = "empty" if values.isna()[row] else repr(str(values[row])[:40])
         raise GaugerError(f"{shown}, row {row + 1}: {column} is {found}, and must be a {'whole ' * whole}number")
     frame[column] = numbers.astype(("int64" if needed else "Int64") if whole else "float64")
