@@ -5,15 +5,20 @@ from __future__ import annotations
 import importlib
 from typing import Any
 
+from . import _native, readings
+from .collector import Collector, Column
 from .current import current_profiler, set_current_profiler, span
 from .description import Description
 from .errors import GaugerError, NotFoundError
 from .profile import Profile
 from .profiler import Profiler
+from .session import Session, Subscription
+from .snapshot import Snapshot
 from .spans import Span
 from .summary import Summary, Verdict
 
 __all__ = [
+    "Collector", "Column", "Session", "Snapshot", "Subscription", "readings",
     "Description",
     "GaugerError",
     "NotFoundError",
@@ -31,6 +36,7 @@ __all__ = [
 ]
 
 load = Profile.load
+__version__: str = _native.library().gauger_version().decode()
 
 
 def load_ipython_extension(shell: Any) -> None:

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def make_handle(call: str, config: str | PathLike[str] | None, *arguments: object, forks: bool = True) -> Handle:
-    return Handle(call, byref(read_settings(config)), *arguments, release="internal_profile_free", forks=forks)
+def make_handle(call: str, config: str | PathLike[str] | None, *arguments: object, thread_owner: str = "") -> Handle:
+    return Handle(call, byref(read_settings(config)), *arguments, release="internal_profile_free", thread_owner=thread_owner)
 
 
 def _samples_file(path: str | PathLike[str]) -> bytes | None:
@@ -73,7 +73,7 @@ class Profile:
 
     @property
     def _core(self) -> Handle:
-        return self._handle.checked("profiler")
+        return self._handle.checked()
 
     @property
     def nodes(self) -> tuple[Description, ...]:

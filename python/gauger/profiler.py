@@ -50,7 +50,7 @@ class Profiler(Profile):
             "python": sys.executable,
             "environment": ["PYTHONPATH=" + os.pathsep.join(search_path)],
         }
-        super().__init__(make_handle("internal_start", config, _native.tree(options), forks=False))
+        super().__init__(make_handle("internal_start", config, _native.tree(options), thread_owner="profiler"))
         self._spans: deque[Span] = deque(maxlen=MOST_SPANS)
         self._levels = super().levels
         _profilers.add(self)
