@@ -31,6 +31,10 @@ include(cmake/Layers.cmake)
 
 # pip builds the core alone, which needs nothing but the compiler.
 if(SKBUILD)
+  # Conda's Python, or a cluster's modules, often bring a libstdc++ that is older than the compiler's.
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -static-libstdc++ HAS_STATIC_LIBSTDCXX)
+  add_link_options($<$<BOOL:${HAS_STATIC_LIBSTDCXX}>:-static-libstdc++>)
   foreach(layer IN LISTS GAUGER_CORE_LAYERS)
     add_subdirectory(src/${layer})
   endforeach()

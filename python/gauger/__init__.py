@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _native, readings
 from .collector import Collector, Column
@@ -18,25 +18,38 @@ from .spans import Span
 from .summary import Summary, Verdict
 
 __all__ = [
-    "Collector", "Column", "Session", "Snapshot", "Subscription", "readings",
+    "Collector",
+    "Column",
     "Description",
     "GaugerError",
     "NotFoundError",
     "Profile",
     "Profiler",
+    "Session",
+    "Snapshot",
     "Span",
+    "Subscription",
     "Summary",
     "Verdict",
     "current_profiler",
     "load",
     "load_ipython_extension",
+    "readings",
     "set_current_profiler",
     "span",
     "unload_ipython_extension",
 ]
 
 load = Profile.load
-__version__: str = _native.library().gauger_version().decode()
+
+if TYPE_CHECKING:
+    __version__: str
+else:
+
+    def __getattr__(name):
+        if name != "__version__":
+            raise AttributeError(f"module 'gauger' has no attribute {name!r}")
+        return _native.library().gauger_version().decode()
 
 
 def load_ipython_extension(shell: Any) -> None:

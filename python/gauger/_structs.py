@@ -59,8 +59,8 @@ def _named(names: object, first: int = 0) -> Callable[[int], str | None]:
     return dict(enumerate(get_args(names), first)).get
 
 
-def _holders(array: _Pointers) -> tuple[readings.Holder, ...] | None:
-    return None if array.count < 0 else tuple(read_at(readings.Holder, item) for item in array.items[: array.count])
+def _holders(array: _Pointers) -> tuple[readings.Holder, ...]:
+    return tuple(read_at(readings.Holder, item) for item in array.items[: array.count])
 
 
 # By a member's annotation: its type in C, and how its value is read.
@@ -77,7 +77,7 @@ _MEMBERS: dict[str, tuple[Any, Callable[[Any], object]]] = {
     "Condition": (c_int32, _named(readings.Condition)),
     "NoticeKind": (c_int32, _named(readings.NoticeKind, first=1)),
     "Owner": (c_void_p, lambda address: read_at(readings.Owner, address)),
-    "tuple[float, ...]": (_Doubles, lambda array: None if array.count < 0 else tuple(array.items[: array.count])),
+    "tuple[float, ...]": (_Doubles, lambda array: tuple(array.items[: array.count])),
     "tuple[Holder, ...]": (_Pointers, _holders),
 }
 

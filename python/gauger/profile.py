@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 
 
 def make_handle(call: str, config: str | PathLike[str] | None, *arguments: object, thread_owner: str = "") -> Handle:
-    return Handle(call, byref(read_settings(config)), *arguments, release="internal_profile_free", thread_owner=thread_owner)
+    return Handle(
+        call, byref(read_settings(config)), *arguments, release="internal_profile_free", thread_owner=thread_owner
+    )
 
 
 def _samples_file(path: str | PathLike[str]) -> bytes | None:

@@ -41,7 +41,7 @@ class Profiler(Profile):
     ) -> None:
         """What is None comes from the settings file. Without that: 1 s, and every level that there is."""
         # So that Python's child finds this package, and the user's collectors, where this process would.
-        search_path = dict.fromkeys(os.path.abspath(entry) for entry in (*sys.path, _native.FOLDER.parent))
+        search_path = dict.fromkeys(os.path.abspath(entry) for entry in (*sys.path, str(_native.FOLDER.parent)))
         options = {
             "monitor": monitor,
             "interval": interval,

@@ -188,7 +188,7 @@ class Stay:
     estimated: bool
     peak_memory_bytes: int | None
     used_seconds: float | None
-    xid_times: tuple[float, ...] | None
+    xid_times: tuple[float, ...]
     energy_joules: float | None
     utilization_ratio: float | None
     memory_busy_ratio: float | None
@@ -230,4 +230,4 @@ class Notice:
     double_bit_pages: int | None
     counter: str | None
     missed: int | None
-    holders: tuple[Holder, ...] | None
+    holders: tuple[Holder, ...]

@@ -59,7 +59,7 @@ class Session:
         if not isinstance(interval, numbers.Real) or not 0.01 <= interval <= 3600:
             raise GaugerError(f"the interval is {interval!r}; give seconds from 0.01 to 3600")
         options = Options(sizeof(Options), _index("mode", mode, _MODES), interval_seconds=float(interval))
-        self._handle = Handle("open", byref(options), release="close", thread_owner="session")
+        self._handle: Handle = Handle("open", byref(options), release="close", thread_owner="session")
         _sessions.add(self)
 
     def __enter__(self) -> Session:

@@ -10,7 +10,9 @@ BUILD_PACKAGES=(
 )
 # shellcheck disable=SC2034  # These three are for the scripts that source this file.
 {
-  TEST_PACKAGES=(python3-pytest python3-pip ca-certificates openssl sqlite3 patchelf iproute2 tmux)
+  TEST_PACKAGES=(
+    python3-pytest python3-pip python3-venv git ca-certificates openssl sqlite3 patchelf iproute2 tmux chromium
+  )
   LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck python3-venv git)
   SERVER_PACKAGES=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server)
 }

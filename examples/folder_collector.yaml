@@ -1,0 +1,3 @@
+profile:
+  collectors:
+    queue: {python: "folder_collector.py:Folder", options: {path: queue}}
