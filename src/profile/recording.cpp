@@ -35,7 +35,7 @@ std::vector<bool> rows_to_keep(const Description& description, std::span<const R
   const double interval = in_seconds(description.interval);
   for (std::size_t index = rows.size() - 1; index > 0; --index) {
     if (!rows[index].merged.empty()) continue;
-    if (rows[index].monotonic - rows[index - 1].monotonic <= std::max(1.0, longest_step(interval))) continue;
+    if (rows[index].monotonic - rows[index - 1].monotonic <= longest_unseen_step(interval)) continue;
     keep(index);
     keep(index - 1);
   }

@@ -17,6 +17,9 @@ constexpr std::size_t seconds_at(std::size_t column) { return 3 + 3 * column; }
 // Rows that are further apart than this have a gap between them.
 inline double longest_step(double interval) { return 3 * interval; }
 
+// A shorter one, which any busy machine has at 100 Hz, is not worth a break in a plot or a row of its own.
+inline double longest_unseen_step(double interval) { return std::max(1.0, longest_step(interval)); }
+
 // The kernel moves some counters in steps of 10 ms, so a rate over less time than this is too rough for an extreme.
 inline double steady_seconds(double interval) { return std::max(0.25, interval / 2); }
 

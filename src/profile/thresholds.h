@@ -12,8 +12,7 @@ struct Thresholds {
   double gpu_util_ratio = 0.8;
   double gpu_memory_ratio = 0.8;
   double gpu_alloc_min_mem_gb = 0.1;
-  // In percent.
-  double gpu_util_idle_threshold = 5;
+  double gpu_util_idle_threshold = 0.05;
   double gpu_alloc_min_fraction = 0.5;
 
   double min_seconds = 0.5;
@@ -40,7 +39,7 @@ inline constexpr auto kThresholds = std::to_array<Threshold>({
     {"gpu_util_ratio", &Thresholds::gpu_util_ratio, 1},
     {"gpu_memory_ratio", &Thresholds::gpu_memory_ratio, 1},
     {"gpu_alloc_min_mem_gb", &Thresholds::gpu_alloc_min_mem_gb, 10'000},
-    {"gpu_util_idle_threshold", &Thresholds::gpu_util_idle_threshold, 100},
+    {"gpu_util_idle_threshold", &Thresholds::gpu_util_idle_threshold, 1},
     {"gpu_alloc_min_fraction", &Thresholds::gpu_alloc_min_fraction, 1},
     {"min_seconds", &Thresholds::min_seconds, 86'400},
     {"min_fraction", &Thresholds::min_fraction, 1},

@@ -1,0 +1,232 @@
+#include "profile/summary.h"
+
+#include "profile/recording_merge.h"
+#include "profile/summary_columns.h"
+#include "profile/summary_excerpt.h"
+#include "profile/verdict_words.h"
+#include "profile/verdicts.h"
+
+namespace gauger::profile {
+namespace {
+
+// An open end is where the rows end. Windows that overlap count their time once.
+std::vector<Window> closed(const Profile& profile, std::vector<Window> windows) {
+  double first = kUnknown;
+  double last = kUnknown;
+  for (const Recording& recording : profile) {
+    if (recording.rows().empty()) continue;
+    first = std::fmin(first, recording.rows().front().monotonic);
+    last = std::fmax(last, recording.rows().back().monotonic);
+  }
+  for (Window& window : windows) {
+    if (std::isinf(window.from) && window.from < 0) window.from = first;
+    if (std::isinf(window.to) && window.to > 0) window.to = last;
+  }
+  std::erase_if(windows, [](const Window& window) { return !(window.to > window.from); });
+  std::ranges::sort(windows, {}, &Window::from);
+  std::vector<Window> apart;
+  for (const Window& window : windows) {
+    if (!apart.empty() && window.from <= apart.back().to) {
+      apart.back().to = std::max(apart.back().to, window.to);
+    } else {
+      apart.push_back(window);
+    }
+  }
+  return apart;
+}
+
+void count_samples(Summary& summary, const Recording& recording, const std::vector<Window>& windows) {
+  const std::vector<Row>& rows = recording.rows();
+  const Row nothing;
+  const auto row_at = [&](double time) -> const Row& {
+    const auto after = std::ranges::upper_bound(rows, time, {}, &Row::monotonic);
+    return after == rows.begin() ? nothing : *std::prev(after);
+  };
+  for (const Window& window : windows) {
+    // The first row is a sample too, though it closes no stretch of time.
+    const Row& start = !rows.empty() && window.from <= rows.front().monotonic ? nothing : row_at(window.from);
+    summary.samples += row_at(window.to).ticks - start.ticks;
+    summary.missed_samples += row_at(window.to).missed - start.missed;
+  }
+}
+
+// A level without a process, as before a command starts and after it ends, has no memory to speak of.
+Track memory_of(const Excerpt& node, Level level) {
+  Track track = node.track(memory_column(level));
+  std::erase_if(track, [](const Stretch& stretch) { return stretch.highest == 0; });
+  return track;
+}
+
+// Known only if each part is.
+Figure sum_of_all(const std::vector<Figure>& parts) {
+  Figure sum;
+  for (const Figure& part : parts) {
+    if (!part) return std::nullopt;
+    add_to(sum, part);
+  }
+  return sum;
+}
+
+void add_hosts(Summary& summary, const std::vector<Excerpt>& nodes) {
+  const Level level = summary.level;
+  std::vector<Track> cpus;
+  std::vector<Track> memory;
+  std::vector<Figure> cpu_capacities;
+  std::vector<Figure> memory_capacities;
+  for (const Excerpt& node : nodes) {
+    NodeSummary& own = summary.nodes.emplace_back(NodeSummary{node.description().node});
+    if (summary.wall_seconds > 0) own.covered_ratio = std::min(1.0, node.covered_seconds() / summary.wall_seconds);
+    summary.simulated |= node.description().simulated;
+    const auto capacity = node.description().levels.find(level);
+    if (capacity == node.description().levels.end()) continue;
+
+    cpus.push_back(node.track(column_of(level, "cpu_seconds")));
+    memory.push_back(memory_of(node, level));
+    own.cpu_seconds = node.total(column_of(level, "cpu_seconds"));
+    own.peak_rss_bytes = spread_of(memory.back()).highest;
+    cpu_capacities.push_back(capacity->second.cpus > 0 ? Figure{capacity->second.cpus} : std::nullopt);
+    memory_capacities.emplace_back(capacity->second.memory_bytes);
+    add_to(summary.cpu_seconds, own.cpu_seconds);
+    add_to(summary.read_bytes, node.total(column_of(level, "read_bytes")));
+    add_to(summary.written_bytes, node.total(column_of(level, "written_bytes")));
+    add_to(summary.received_bytes, node.total("network.received_bytes"));
+    add_to(summary.sent_bytes, node.total("network.sent_bytes"));
+  }
+  summary.cpus = spread_of_sum(std::move(cpus));
+  summary.cpus.capacity = sum_of_all(cpu_capacities);
+  summary.memory_bytes = spread_of_sum(std::move(memory));
+  summary.memory_bytes.capacity = sum_of_all(memory_capacities);
+  summary.peak_rss_bytes = summary.memory_bytes.highest;
+}
+
+DeviceUse use_of(const Excerpt& node, std::size_t index, Level level, const Thresholds& thresholds) {
+  const auto track = [&](std::string_view name) { return node.track(column_of(level, index, name)); };
+  DeviceUse use{
+      .node = &node, .index = index, .utilization = track("utilization_ratio"), .memory = track("memory_bytes")};
+  const Spread utilization = spread_of(use.utilization);
+  const Figure peak_memory = spread_of(use.memory).highest;
+  const Figure processes = spread_of(track("count")).highest;
+  const bool shows_use = peak_memory > thresholds.gpu_alloc_min_mem_gb * kGibibyte ||
+                         utilization.highest > thresholds.gpu_util_idle_threshold;
+  use.summary = {.node = node.description().node,
+                 .device = node.description().devices[index],
+                 // Some drivers, and JUmPER's files, do not tell of processes.
+                 .used = processes ? *processes > 0 : shows_use,
+                 .estimated = spread_of(track("estimated")).highest > 0,
+                 .utilization_ratio = utilization.mean,
+                 .peak_memory_bytes = peak_memory,
+                 .energy_joules = node.total(column_of(level, index, "energy_joules")),
+                 .throttled_ratio = node.mean(column_of(index, "throttled"))};
+  return use;
+}
+
+// Returns those that the level used.
+std::vector<DeviceUse> add_devices(Summary& summary, const std::vector<Excerpt>& nodes, const Thresholds& thresholds) {
+  std::vector<DeviceUse> used;
+  std::vector<Track> utilization;
+  std::vector<Track> memory;
+  std::vector<Figure> sizes;
+  for (const Excerpt& node : nodes) {
+    for (std::size_t index = 0; index < node.description().devices.size(); ++index) {
+      DeviceUse use = use_of(node, index, summary.level, thresholds);
+      summary.devices.push_back(use.summary);
+      if (!use.summary.used) continue;
+      add_to(summary.energy_joules, use.summary.energy_joules);
+      utilization.push_back(use.utilization);
+      memory.push_back(use.memory);
+      sizes.emplace_back(use.summary.device.memory_total_bytes);
+      used.push_back(std::move(use));
+    }
+  }
+  summary.gpu_utilization_ratio = spread_of_mean(std::move(utilization));
+  if (!used.empty()) summary.gpu_utilization_ratio.capacity = 1;
+  summary.gpu_memory_bytes = spread_of_sum(std::move(memory));
+  summary.gpu_memory_bytes.capacity = sum_of_all(sizes);
+  return used;
+}
+
+void add_own_columns(Summary& summary, const std::vector<Excerpt>& nodes) {
+  for (const Excerpt& source : nodes) {
+    for (const Column& column : own_columns(source.description())) {
+      if (std::ranges::any_of(summary.columns, [&](const auto& had) { return had.column.name == column.name; }))
+        continue;
+      const bool is_counter = column.kind == Column::Kind::kCounter;
+      std::vector<Track> tracks;
+      Figure total;
+      for (const Excerpt& node : nodes) {
+        tracks.push_back(node.track(node.own_name(summary.level, column.name)));
+        if (is_counter) add_to(total, node.total(column.name));
+      }
+      summary.columns.push_back({column, (is_counter ? spread_of_sum : spread_of_mean)(std::move(tracks)), total});
+    }
+  }
+}
+
+// What one node's rows lack.
+std::optional<std::string> coverage_note(const Summary& summary, const Excerpt& node, double covered_ratio) {
+  if (node.recording().rows().empty()) return "No samples arrived, so its use is left out.";
+  if (!node.description().levels.contains(summary.level)) return "This level was not sampled, so its use is left out.";
+  const double missing = summary.wall_seconds * (1 - covered_ratio);
+  const bool is_slight = covered_ratio > 0.95 && missing < longest_unseen_step(in_seconds(node.description().interval));
+  if (missing == 0 || is_slight) return std::nullopt;
+  return "Samples cover " + percent(std::min(covered_ratio, 0.99)) + " of the time; means and peaks are of that part.";
+}
+
+// Whether a window starts or ends inside a merged row, so that figures from outside it blur its own.
+bool cuts_merged_row(const Recording& recording, const std::vector<Window>& windows) {
+  const auto is_inside = [&](double time) {
+    const std::span<const Row> rows = rows_around(recording, {time, time});
+    return rows.size() == 2 && !rows.back().merged.empty();
+  };
+  return std::ranges::any_of(windows, [&](Window window) { return is_inside(window.from) || is_inside(window.to); });
+}
+
+void add_notes(Summary& summary, const std::vector<Excerpt>& nodes, const std::vector<Window>& windows) {
+  // What several nodes have to say is said once.
+  std::vector<std::string> texts;
+  std::map<std::string, std::vector<std::string>> speakers;
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    const Excerpt& node = nodes[index];
+    const auto say = [&](const std::string& text) {
+      if (!speakers.contains(text)) texts.push_back(text);
+      speakers[text].push_back(node.description().node);
+    };
+    if (const auto text = coverage_note(summary, node, summary.nodes[index].covered_ratio)) say(*text);
+    if (cuts_merged_row(node.recording(), windows)) {
+      say("The samples of this time have been merged, so its figures include some of the time around it.");
+    }
+    for (const std::string& text : node.recording().notes()) say(text);
+  }
+  for (const std::string& text : texts) {
+    const std::vector<std::string>& names = speakers[text];
+    summary.notes.push_back(names.size() == nodes.size() ? text : listed(names) + ": " + text);
+  }
+  const bool saw_only_nothing = std::ranges::any_of(
+      nodes, [&](const Excerpt& node) { return node.mean(memory_column(summary.level)).has_value(); });
+  if (!summary.peak_rss_bytes && saw_only_nothing) {
+    summary.notes.emplace_back("No sample found a process, so its memory is unknown. A shorter interval may catch it.");
+  }
+}
+
+}  // namespace
+
+Summary summarize(const Profile& profile, Level level, const std::vector<Window>& windows,
+                  const Thresholds& thresholds) {
+  require_level(profile, level);
+  const std::vector<Window> times = closed(profile, windows);
+  Summary summary{.level = level};
+  for (const Window& window : times) summary.wall_seconds += window.to - window.from;
+  std::vector<Excerpt> nodes;
+  for (const Recording& recording : profile) {
+    nodes.emplace_back(recording, times);
+    count_samples(summary, recording, times);
+  }
+  add_hosts(summary, nodes);
+  const std::vector<DeviceUse> used = add_devices(summary, nodes, thresholds);
+  add_own_columns(summary, nodes);
+  add_notes(summary, nodes, times);
+  summary.verdicts = verdicts_on({summary, nodes, used, thresholds});
+  return summary;
+}
+
+}  // namespace gauger::profile

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "profile/verdicts.h"
+
+// Each rule gives nothing if it does not hold, or if what it needs is unknown.
+namespace gauger::profile {
+
+// One of JUmPER's four, which are ranked by how near their limit they come.
+struct RankedVerdict {
+  Verdict verdict;
+  double ratio = 0;
+};
+
+std::optional<RankedVerdict> cpu_bound(const Case& facts);
+std::optional<RankedVerdict> memory_bound(const Case& facts);
+std::optional<Verdict> one_thread_bound(const Case& facts);
+std::optional<Verdict> io_bound(const Case& facts);
+std::optional<Verdict> quota_throttled(const Case& facts);
+std::optional<Verdict> uneven_cpus(const Case& facts);
+
+std::optional<RankedVerdict> gpu_util_bound(const Case& facts);
+std::optional<RankedVerdict> gpu_memory_bound(const Case& facts);
+std::optional<Verdict> gpu_allocated_but_not_used(const Case& facts);
+std::optional<Verdict> gpu_starved(const Case& facts);
+std::optional<Verdict> device_throttled(const Case& facts);
+std::optional<Verdict> uneven_devices(const Case& facts);
+
+// Whether a device may be what the host waits for: one is busy, or its use is unknown. A thread that waits for a GPU
+// spins, and so looks like one that computes.
+bool may_wait_for_devices(const Case& facts);
+
+// The part of the host that is at its limit: what it does, to follow "while", and what would relieve it.
+struct Bottleneck {
+  std::string evidence;
+  std::string advice;
+};
+std::optional<Bottleneck> input_bottleneck(const Case& facts);
+
+// Whether the idlest falls short of the busiest by too much.
+inline bool is_uneven(const Case& facts, double idlest, double busiest) {
+  return idlest <= busiest * (1 - facts.thresholds.uneven_ratio) && idlest < busiest;
+}
+
+}  // namespace gauger::profile

@@ -1,0 +1,38 @@
+#include "profile/verdict_words.h"
+
+#include <cmath>
+#include <span>
+
+#include "base/text.h"
+#include "profile/json_writer.h"
+
+namespace gauger::profile {
+
+std::string percent(double ratio) { return rounded(std::round(ratio * 100)) + "%"; }
+
+std::string rounded(double number) {
+  const double scale = number >= 100 ? 1 : number >= 10 ? 10 : 100;
+  std::string text;
+  append_number(text, std::round(number * scale) / scale);
+  return text;
+}
+
+std::string size_of(double bytes) {
+  for (const std::string_view unit : {" B", " KiB", " MiB", " GiB"}) {
+    if (bytes < 1024) return rounded(bytes).append(unit);
+    bytes /= 1024;
+  }
+  return rounded(bytes) + " TiB";
+}
+
+std::string cpus_of(double count) { return rounded(count) + (rounded(count) == "1" ? " CPU" : " CPUs"); }
+
+std::string listed(const std::vector<std::string>& names) {
+  constexpr std::size_t kMost = 4;
+  if (names.size() < 2) return join(names, "");
+  const std::size_t first = std::min(names.size(), kMost) - 1;
+  const std::string last = names.size() > kMost ? std::to_string(names.size() - first) + " more" : names.back();
+  return join(std::span(names).first(first), ", ") + " and " + last;
+}
+
+}  // namespace gauger::profile

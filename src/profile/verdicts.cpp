@@ -1,0 +1,33 @@
+#include "profile/verdict_rules.h"
+
+namespace gauger::profile {
+
+std::vector<Verdict> verdicts_on(const Case& facts) {
+  std::vector<Verdict> verdicts;
+  const auto is_long_enough = [&](const NodeSummary& node) {
+    const double seconds = node.covered_ratio * facts.summary.wall_seconds;
+    return seconds > 0 && seconds >= facts.thresholds.min_seconds;
+  };
+  if (std::ranges::none_of(facts.summary.nodes, is_long_enough)) return verdicts;
+
+  // What names a cause comes before what only says that something is full.
+  for (const auto rule : {gpu_allocated_but_not_used, gpu_starved, quota_throttled, device_throttled, uneven_devices,
+                          uneven_cpus, io_bound, one_thread_bound}) {
+    std::optional<Verdict> verdict = rule(facts);
+    if (!verdict) continue;
+    if (verdicts.empty() || verdicts.back().tag != verdict->tag) {
+      verdicts.push_back(std::move(*verdict));
+    } else {
+      verdicts.back().evidence += " " + verdict->evidence;
+    }
+  }
+  std::vector<RankedVerdict> ranked;
+  for (const auto rule : {memory_bound, cpu_bound, gpu_util_bound, gpu_memory_bound}) {
+    if (std::optional<RankedVerdict> verdict = rule(facts)) ranked.push_back(std::move(*verdict));
+  }
+  std::ranges::stable_sort(ranked, std::greater{}, [](const RankedVerdict& one) { return std::min(one.ratio, 1.0); });
+  for (RankedVerdict& one : ranked) verdicts.push_back(std::move(one.verdict));
+  return verdicts;
+}
+
+}  // namespace gauger::profile
