@@ -134,6 +134,9 @@ Excerpt::Excerpt(const Recording& recording, const std::vector<Window>& windows)
   for (std::size_t index = 0; index < description().columns.size(); ++index) {
     columns_.emplace(description().columns[index].name, index);
   }
+  Clipper covered(windows);
+  for (std::size_t index = 1; index < rows_.size(); ++index) covered.add(stretch_of(index));
+  covered_seconds_ = known_seconds(covered.take());
 }
 
 std::string Excerpt::own_name(Level level, const std::string& name) const {
@@ -198,12 +201,6 @@ std::vector<double> Excerpt::by_window(const std::string& name) const {
     if (sum.seconds > 0) means[index] = sum.mean;
   }
   return means;
-}
-
-double Excerpt::covered_seconds() const {
-  Clipper track(*windows_);
-  for (std::size_t index = 1; index < rows_.size(); ++index) track.add(stretch_of(index));
-  return seconds_when(track.take(), [](double) { return true; });
 }
 
 }  // namespace gauger::profile

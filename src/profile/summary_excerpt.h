@@ -34,7 +34,7 @@ class Excerpt {
   std::vector<double> by_window(const std::string& name) const;
 
   // The time that is no gap.
-  double covered_seconds() const;
+  double covered_seconds() const { return covered_seconds_; }
 
  private:
   Stretch stretch_of(std::size_t index) const;
@@ -45,6 +45,7 @@ class Excerpt {
   const Recording* recording_;
   const std::vector<Window>* windows_;
   double interval_;
+  double covered_seconds_ = 0;
   std::span<const Row> rows_;
   std::unordered_map<std::string_view, std::size_t> columns_;
 };

@@ -95,6 +95,10 @@ double seconds_when(const Track& track, const std::function<bool(double)>& test)
   return seconds;
 }
 
+double known_seconds(const Track& track) {
+  return seconds_when(track, [](double) { return true; });
+}
+
 Track combined(const Track& one, const Track& other, const std::function<double(double, double)>& combine) {
   Track result;
   sweep(one, other, [&](double from, double to, const Stretch* left, const Stretch* right) {

@@ -34,6 +34,7 @@ Spread spread_of(const Track& track);
 Spread spread_of_sum(std::vector<Track> tracks);
 Spread spread_of_mean(std::vector<Track> tracks);
 
+double known_seconds(const Track& track);
 // The time for which the means pass the test.
 double seconds_when(const Track& track, const std::function<bool(double)>& test);
 // `combine` of their means, with no extremes, where both and the result are known.

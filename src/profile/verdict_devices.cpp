@@ -28,19 +28,9 @@ std::vector<const DeviceUse*> devices_where(const Case& facts, const std::functi
   return found;
 }
 
-// Of the time for which the device's node has rows.
-double share_of_time(const DeviceUse& use, double seconds) {
-  const double covered = use.node->covered_seconds();
-  return covered > 0 ? std::min(1.0, seconds / covered) : 0;
+Figure utilization_of(const Case& facts, const DeviceUse& use) {
+  return judged_mean(facts, *use.node, use.utilization);
 }
-
-// A mean speaks for the run only if it is of enough of the run.
-Figure judged_mean(const Case& facts, const DeviceUse& use, const Track& track) {
-  const double known = seconds_when(track, [](double) { return true; });
-  return share_of_time(use, known) >= facts.thresholds.min_fraction ? mean_of(track) : std::nullopt;
-}
-
-Figure utilization_of(const Case& facts, const DeviceUse& use) { return judged_mean(facts, use, use.utilization); }
 
 bool is_working(const Case& facts, const DeviceUse& use) {
   return utilization_of(facts, use) > facts.thresholds.gpu_util_idle_threshold;
@@ -90,7 +80,7 @@ std::optional<RankedVerdict> gpu_util_bound(const Case& facts) {
 std::optional<RankedVerdict> gpu_memory_bound(const Case& facts) {
   std::optional<RankedVerdict> fullest;
   for (const DeviceUse& use : facts.devices) {
-    const Figure bytes = judged_mean(facts, use, use.memory);
+    const Figure bytes = judged_mean(facts, *use.node, use.memory);
     const auto size = static_cast<double>(use.summary.device.memory_total_bytes.value_or(0));
     if (!bytes || size == 0) continue;
     const double ratio = *bytes / size;
@@ -114,7 +104,7 @@ std::optional<Verdict> gpu_allocated_but_not_used(const Case& facts) {
           bytes > limits.gpu_alloc_min_mem_gb * kGibibyte && utilization <= limits.gpu_util_idle_threshold;
       return counts ? bytes : kUnknown;
     });
-    const double share = share_of_time(use, seconds_when(held_idle, [](double) { return true; }));
+    const double share = share_of_time(facts, *use.node, known_seconds(held_idle));
     if (share == 0 || share < limits.gpu_alloc_min_fraction) return false;
     least_share = std::min(least_share, share);
     held_bytes += *mean_of(held_idle);
@@ -137,7 +127,7 @@ std::optional<Verdict> gpu_starved(const Case& facts) {
   if (working.empty() || may_wait_for_devices(facts)) return {};
   double sum = 0;
   for (const DeviceUse* use : working) {
-    const Figure utilization = judged_mean(facts, *use, while_held(*use, whole_utilization(*use)));
+    const Figure utilization = judged_mean(facts, *use->node, while_held(*use, whole_utilization(*use)));
     if (!utilization || *utilization >= facts.thresholds.gpu_starved_ratio) return {};
     sum += *utilization;
   }
@@ -154,7 +144,7 @@ std::optional<Verdict> device_throttled(const Case& facts) {
   Figure temperature;
   Figure watts;
   const auto slowed = devices_where(facts, [&](const DeviceUse& use) {
-    const Figure share = judged_mean(facts, use, use.node->track(column_of(use.index, "throttled")));
+    const Figure share = judged_mean(facts, *use.node, use.node->track(column_of(use.index, "throttled")));
     if (!(share > 0.0) || *share < facts.thresholds.throttled_ratio || !is_working(facts, use)) return false;
     least_share = std::min(least_share, *share);
     temperature =

@@ -9,6 +9,8 @@ namespace {
 constexpr double kMostOfOneThread = 1.25;
 // What helpers may use beside a thread that does the work.
 constexpr double kMostBesideOneThread = 0.5;
+// What each of many processes may use and still be said to wait.
+constexpr double kMostOfOneWaiter = 0.2;
 // A call that waits for storage moves at least a page.
 constexpr double kPageBytes = 4096;
 
@@ -25,25 +27,23 @@ std::string on_node(const Case& facts, const Excerpt& node) {
   return facts.nodes.size() > 1 ? " on " + node.description().node : "";
 }
 
-// Of the time for which the node has rows, or nothing if that is under `min_fraction`.
+// The share of the time in which the means pass the test, or nothing if it is under `min_fraction`.
 Figure large_share(const Case& facts, const Excerpt& node, const Track& track,
                    const std::function<bool(double)>& test) {
-  const double seconds = seconds_when(track, test);
-  const double covered = node.covered_seconds();
-  if (seconds == 0 || covered < facts.thresholds.min_seconds || covered == 0) return {};
-  const double share = std::min(1.0, seconds / covered);
-  return share >= facts.thresholds.min_fraction ? Figure{share} : std::nullopt;
+  const double share = share_of_time(facts, node, seconds_when(track, test));
+  return share > 0 && share >= facts.thresholds.min_fraction ? Figure{share} : std::nullopt;
 }
 
-// A mean speaks for the run only if it is of enough of the run.
-Figure judged_mean(const Case& facts, const Excerpt& node, const Track& track) {
-  return large_share(facts, node, track, [](double) { return true; }) ? mean_of(track) : std::nullopt;
-}
-
-// JUmPER's files and the `system` level have only the sum of all processes.
+// JUmPER's files and the `system` level have only the sum of all processes. The sum also serves for a script that runs
+// one short command after another, of which none lives for a whole tick.
 Track busiest_process(const Case& facts, const Excerpt& node) {
-  const bool is_told = node.has(column_of(facts.summary.level, "busiest_cpu_seconds"));
-  return track_of(facts, node, is_told ? "busiest_cpu_seconds" : "cpu_seconds");
+  Track all = track_of(facts, node, "cpu_seconds");
+  if (!node.has(column_of(facts.summary.level, "busiest_cpu_seconds"))) return all;
+  const Track one_at_a_time = combined(all, track_of(facts, node, "count"), [](double cpus, double processes) {
+    return processes <= 2 && cpus <= kMostOfOneThread ? cpus : 0;
+  });
+  return combined(track_of(facts, node, "busiest_cpu_seconds"), one_at_a_time,
+                  [](double one, double other) { return std::max(one, other); });
 }
 
 Figure saturated_share(const Case& facts, const Excerpt& node) {
@@ -75,6 +75,14 @@ std::optional<std::string> heavy_io(const Case& facts, const Excerpt& node) {
       (writes_more ? "wrote " : "read ") + size_of(mean_of(writes_more ? written : read).value_or(0)) + "/s";
   if (!moves_much) text += " in " + rounded(std::round(*mean_of(calls))) + " calls a second";
   return text + on_node(facts, node);
+}
+
+// Whether `cpus` is so little that the node's processes spend most of their time waiting.
+bool mostly_waits(const Case& facts, const Excerpt& node, double cpus) {
+  if (facts.summary.level == Level::kSystem && node.mean("system.io_wait_seconds") > cpus) return true;
+  if (saturated_share(facts, node)) return false;
+  const double processes = mean_of(track_of(facts, node, "count")).value_or(1);
+  return cpus < std::max(facts.thresholds.one_thread_ratio, processes * kMostOfOneWaiter);
 }
 
 bool is_out_of_cpus(const Case& facts) { return cpu_bound(facts) || quota_throttled(facts); }
@@ -174,7 +182,7 @@ std::optional<Verdict> io_bound(const Case& facts) {
   if (is_out_of_cpus(facts) || may_wait_for_devices(facts)) return {};
   for (const Excerpt& node : facts.nodes) {
     const Figure cpus = judged_mean(facts, node, track_of(facts, node, "cpu_seconds"));
-    if (!cpus || saturated_share(facts, node)) continue;
+    if (!cpus || !mostly_waits(facts, node, *cpus)) continue;
     const std::optional<std::string> traffic = heavy_io(facts, node);
     if (!traffic) continue;
     return Verdict{"io-bound", "It " + *traffic + " and kept only " + cpus_of(*cpus) + " busy.",

@@ -36,6 +36,11 @@ struct Bottleneck {
 };
 std::optional<Bottleneck> input_bottleneck(const Case& facts);
 
+// Of the time for which the node has rows. It is 0 if that is too short to judge.
+double share_of_time(const Case& facts, const Excerpt& node, double seconds);
+// Nothing unless it is of enough of the time to speak for the run.
+Figure judged_mean(const Case& facts, const Excerpt& node, const Track& track);
+
 // Whether the idlest falls short of the busiest by too much.
 inline bool is_uneven(const Case& facts, double idlest, double busiest) {
   return idlest <= busiest * (1 - facts.thresholds.uneven_ratio) && idlest < busiest;

@@ -2,14 +2,18 @@
 
 namespace gauger::profile {
 
+double share_of_time(const Case& facts, const Excerpt& node, double seconds) {
+  const double covered = node.covered_seconds();
+  return covered > 0 && covered >= facts.thresholds.min_seconds ? std::min(1.0, seconds / covered) : 0;
+}
+
+Figure judged_mean(const Case& facts, const Excerpt& node, const Track& track) {
+  const double share = share_of_time(facts, node, known_seconds(track));
+  return share > 0 && share >= facts.thresholds.min_fraction ? mean_of(track) : std::nullopt;
+}
+
 std::vector<Verdict> verdicts_on(const Case& facts) {
   std::vector<Verdict> verdicts;
-  const auto is_long_enough = [&](const NodeSummary& node) {
-    const double seconds = node.covered_ratio * facts.summary.wall_seconds;
-    return seconds > 0 && seconds >= facts.thresholds.min_seconds;
-  };
-  if (std::ranges::none_of(facts.summary.nodes, is_long_enough)) return verdicts;
-
   // What names a cause comes before what only says that something is full.
   for (const auto rule : {gpu_allocated_but_not_used, gpu_starved, quota_throttled, device_throttled, uneven_devices,
                           uneven_cpus, io_bound, one_thread_bound}) {
