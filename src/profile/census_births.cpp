@@ -14,6 +14,9 @@ namespace {
 constexpr int kMostNumbersTested = 1000;
 constexpr int kNewestTestedTwice = 16;
 
+// Of all threads, the caller alone has a clock as if it were a process.
+bool is_process(int pid) { return cpu_time_of(pid) && pid != ::gettid(); }
+
 struct CloseFolder {
   void operator()(DIR* folder) const { ::closedir(folder); }
 };
@@ -55,11 +58,11 @@ std::vector<int> Births::find(bool lists_all) {
 
   std::vector<int> found = lists_all || !is_in_order ? list() : std::vector<int>{};
   for (const int pid : std::exchange(unanswered_, {})) {
-    if (cpu_time_of(pid)) found.push_back(pid);
+    if (is_process(pid)) found.push_back(pid);
   }
   if (!is_in_order) return found;
   for (int pid = *before + 1; pid <= *last_pid_; ++pid) {
-    if (cpu_time_of(pid)) {
+    if (is_process(pid)) {
       found.push_back(pid);
       continue;
     }

@@ -34,9 +34,10 @@ Membership::Membership(const Plan& plan, const Proc& proc)
       wants_ranks_(plan.collector("cpu") != nullptr) {
   const std::string number = std::to_string(watched_);
   const auto family = proc.family(watched_);
-  const auto uid = host::parse_real_uid(proc.read(watched_, "status").value_or(""));
+  const std::string status = proc.read(watched_, "status").value_or("");
+  const auto uid = host::parse_real_uid(status);
   if (!family || !uid) throw NotFound("there is no process " + number + " that this user can see");
-  if (!cpu_time_of(watched_)) throw NotFound(number + " is a thread, or has just ended; give a process's id");
+  if (host::parse_labelled(status, "Tgid:") != watched_) throw NotFound(number + " is a thread; give its process's id");
   watched_start_ = family->start_ticks;
   uid_ = *uid;
 
@@ -49,6 +50,7 @@ Membership::Membership(const Plan& plan, const Proc& proc)
   }
 
   for (const Level level : plan.levels) levels_ |= set_of(level) & kAnyLevel;
+  for (auto each = family; each && ancestors_.insert(each->parent).second;) each = proc.family(each->parent);
   std::vector<int> helpers = plan.ignored;
   helpers.push_back(::getpid());
   for (const int pid : helpers) {
@@ -61,9 +63,13 @@ Standing Membership::judge(int pid, const Family& family, const Standing& parent
   const bool is_watched = pid == watched_ && family.start_ticks == watched_start_;
   const auto helper = helpers_.find(pid);
   const bool is_helper =
-      before.is_helper || parent.is_helper || (helper != helpers_.end() && helper->second == family.start_ticks);
+      before.is_helper || parent.has_helpers || (helper != helpers_.end() && helper->second == family.start_ticks);
   Sets sets = before.children | (parent.children & kCgroup);
-  if (is_helper && !is_watched) return {.own = sets & kCgroup, .children = sets & kCgroup, .is_helper = true};
+  if (is_helper && !is_watched) {
+    // One that has started the watched process takes in its orphans.
+    return {
+        .own = sets & kCgroup, .children = sets & kCgroup, .is_helper = true, .has_helpers = !ancestors_.contains(pid)};
+  }
 
   sets |= is_watched ? levels_ : parent.children & kTree;
   const Sets open = levels_ & ~sets;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "profile/census_process.h"
 #include "profile/plan.h"
 
@@ -47,6 +49,7 @@ class Membership {
   JobSigns job_;
   // Each with its start, as the number may be used again.
   std::map<int, std::uint64_t> helpers_;
+  std::set<int> ancestors_;
 };
 
 }  // namespace gauger::profile::census

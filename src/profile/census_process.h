@@ -12,8 +12,9 @@ struct Standing {
   // Where its own use counts, and where that of its children does.
   Sets own = 0;
   Sets children = 0;
-  // It is the monitor's, as its descendants are.
+  // It is the monitor's, and its children are.
   bool is_helper = false;
+  bool has_helpers = false;
   std::optional<int> rank;
 
   bool is_member() const { return (own & kAnyLevel) != 0; }

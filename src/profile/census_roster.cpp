@@ -154,7 +154,7 @@ void Roster::judge_again(Process& process) {
   Standing above = process.parent != nullptr ? process.parent->standing : Standing{};
   // An orphan takes nothing of this kind from the process that has taken it in.
   above.children &= kJob;
-  above.is_helper = false;
+  above.has_helpers = false;
   totals_.leave(process);
   process.standing = membership_.judge(process.pid, process.family, above, process.standing);
   totals_.enter(process);

@@ -78,6 +78,7 @@ void Survey::find_newcomers(double now) {
 }
 
 void Survey::tick(const Need& need) {
+  const double began = monotonic_now();
   need_ = need;
   const bool is_first = ticks_++ == 0;
   need_.everything |= is_first;
@@ -113,6 +114,7 @@ void Survey::tick(const Need& need) {
   }
   rest_sleepers();
   previous_at_ = need.now;
+  previous_began_ = began;
 }
 
 void Survey::refresh_some() {
@@ -127,7 +129,7 @@ void Survey::refresh_some() {
 }
 
 void Survey::finish_round() {
-  const std::chrono::duration<double> most_cpu{(monotonic_now() - previous_at_) * cpus_};
+  const std::chrono::duration<double> most_cpu{(monotonic_now() - previous_began_) * cpus_};
   const Findings findings = round_.finish(need_, std::chrono::duration_cast<CpuTime>(most_cpu));
   if (findings.had_death) death_in_tick_ = ticks_;
   for (const Process* process : findings.refuse_io) notes_.io_is_refused(*process);

@@ -48,6 +48,8 @@ class Survey {
   Need need_;
   std::int64_t ticks_ = 0;
   double previous_at_;
+  // By the real clock, whatever time the caller gives.
+  double previous_began_ = monotonic_now();
   double listed_at_;
   double rested_at_ = 0;
   // Those whose clocks are read at every tick: all but the sleepers in the cgroup.
