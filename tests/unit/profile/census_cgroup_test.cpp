@@ -125,12 +125,12 @@ TEST_P(CensusCgroup, CountsTheChildrenOfAParentThatIgnoresSigchld) {
   });
 }
 
-TEST_P(CensusCgroup, GivesTheLastRowExactly) {
+TEST_P(CensusCgroup, LosesNothingToRoundingInTheLastRow) {
   Puppet puppet([] { await(start([] { burn(0.057); })); }, join);
   Watch watch(puppet);
   puppet.finish();
   const double truth = puppet.reap();
-  EXPECT_NEAR(watch.mark().cpu(), truth, 0.011);
+  EXPECT_NEAR(watch.mark().cpu(), truth, kRounding);
   EXPECT_GE(watch.cpu(), truth - 0.001);
 }
 
