@@ -12,6 +12,9 @@ namespace gauger::profile {
 // The code of collectors that the plan names and that are already in this process, by their names: Python's.
 using Plugins = std::map<std::string, const gauger_plugin*>;
 
+// What a sampler calls this node: SLURMD_NODENAME, else the host's name up to its first dot.
+std::string node_name();
+
 // Reads the plan's collectors at absolute deadlines, and hands each row to the sink.
 class Sampler {
  public:
