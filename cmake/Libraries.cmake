@@ -6,6 +6,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(SQLite3 REQUIRED)
+find_path(MUSTACHE_HEADERS kainjow/mustache.hpp REQUIRED)
 
 # These have no CMake package, or one whose target's name differs between distributions.
 foreach(name cctz csv ncursesw tinfo yaml-cpp)

@@ -6,7 +6,7 @@ BUILD_PACKAGES=(
   g++ cmake ninja-build ccache tzdata
   'libcurl4-openssl-dev|libcurl4-gnutls-dev|libcurl4-nss-dev'
   libssl-dev nlohmann-json3-dev libyaml-cpp-dev libcsv-dev libcctz-dev libcli11-dev libfmt-dev libsqlite3-dev
-  libcrypt-dev libncurses-dev libgtest-dev libgmock-dev
+  libcrypt-dev libncurses-dev libkainjow-mustache-dev libgtest-dev libgmock-dev
 )
 # shellcheck disable=SC2034  # These three are for the scripts that source this file.
 {

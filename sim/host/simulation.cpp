@@ -11,20 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path find_scenario(const std::string& name) {
-  std::error_code ignored;
-  if (name.find('/') != std::string::npos || fs::is_regular_file(name, ignored)) return name;
-  const fs::path folder = installation_folder() / "share/gauger/scenarios";
-  std::vector<std::string> shipped;
-  for (const auto& file : fs::directory_iterator(folder, ignored)) {
-    if (file.path().stem() == name) return file.path();
-    shipped.push_back(file.path().stem());
-  }
-  std::ranges::sort(shipped);
-  throw Error("there is no scenario " + quote(name) + "; give a file, or one of those in " + folder.string() + ": " +
-              join(shipped, ", "));
-}
-
 // Returns the stand-in's path.
 std::string attach(const std::string& name, const std::shared_ptr<Stage>& stage) {
   std::string path = installation_folder() / "lib/gauger/sim" / name;
@@ -38,6 +24,20 @@ std::string attach(const std::string& name, const std::shared_ptr<Stage>& stage)
 }
 
 }  // namespace
+
+fs::path find_scenario(const std::string& name) {
+  std::error_code ignored;
+  if (name.find('/') != std::string::npos || fs::is_regular_file(name, ignored)) return name;
+  const fs::path folder = installation_folder() / "share/gauger/scenarios";
+  std::vector<std::string> shipped;
+  for (const auto& file : fs::directory_iterator(folder, ignored)) {
+    if (file.path().stem() == name) return file.path();
+    shipped.push_back(file.path().stem());
+  }
+  std::ranges::sort(shipped);
+  throw Error("there is no scenario " + quote(name) + "; give a file, or one of those in " + folder.string() + ": " +
+              join(shipped, ", "));
+}
 
 struct Simulation::State {
   std::shared_ptr<Stage> stage;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 
@@ -8,6 +9,9 @@
 #include "model/process.h"
 
 namespace gauger::sim {
+
+// `name` if it is a file, and else the file of the scenario that ships under it. Throws an Error if there is none.
+std::filesystem::path find_scenario(const std::string& name);
 
 // What `--simulate` needs: the stand-in drivers playing a scenario, and the scenario's made-up users and jobs.
 // It outlives whatever it hands out. A process plays one at a time. The stand-ins stay loaded and then answer to the

@@ -9,7 +9,8 @@
 namespace gauger::cli {
 
 struct Option {
-  enum class Kind { kSwitch, kValue, kRepeated, kOperand, kOptionalOperand };
+  // kRest is another program's command line: all that follows `--`, or from the first word that is no option.
+  enum class Kind { kSwitch, kValue, kRepeated, kOperand, kOptionalOperand, kRest };
 
   // Without dashes. One that is also a setting's name sets it.
   std::string name;
@@ -57,6 +58,7 @@ Command agent_command();
 Command report_command();
 Command job_command();
 std::vector<Command> import_commands();
+Command profile_command();
 Command doctor_command();
 Command demo_command();
 Command top_command();

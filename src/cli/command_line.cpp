@@ -25,7 +25,7 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
     CLI::Option* flag = app.add_flag("--" + option.name, option.help)->disable_flag_override();
     return option.help.empty() ? flag->group("") : flag;
   }
-  if (option.kind == kOperand || option.kind == kOptionalOperand) {
+  if (option.kind == kOperand || option.kind == kOptionalOperand || option.kind == kRest) {
     return app.add_option(option.value_name, option.help)->required(option.kind == kOperand);
   }
   CLI::Option* declared = app.add_option("--" + option.name, option.help)->option_text(option.value_name);
@@ -47,32 +47,61 @@ std::vector<Declared> declare(CLI::App& program, const std::vector<Command>& com
   return all;
 }
 
-Arguments arguments_of(const Declared& declared) {
-  settings::Flags flags;
+Arguments arguments_of(const Declared& declared, settings::Flags flags) {
   for (const auto& [name, option] : declared.options) {
     if (option->count() > 0) flags.emplace(name, option->results());
   }
   return Arguments(std::move(flags));
 }
 
+using Words = std::vector<std::string>;
+
+// Null if it has none.
+const Option* find_option(const Command& command, const std::function<bool(const Option&)>& is_wanted) {
+  for (const Options& options : command.options) {
+    if (const auto found = std::ranges::find_if(options, is_wanted); found != options.end()) return &*found;
+  }
+  return nullptr;
+}
+
+bool takes_value(const std::vector<Command>& commands, const std::string& word) {
+  return std::ranges::any_of(commands, [&](const Command& command) {
+    return find_option(command, [&](const Option& one) { return one.kind != kSwitch && "--" + one.name == word; });
+  });
+}
+
+// The first word that is `--`, or neither an option nor an option's value.
+Words::iterator after_options(const std::vector<Command>& commands, Words::iterator word, Words::iterator end) {
+  while (word != end && word->starts_with('-') && *word != "--") {
+    const bool has_value = takes_value(commands, *word) || takes_value(commands, "-" + *word);
+    word += has_value && word + 1 != end && word[1] != "--" ? 2 : 1;
+  }
+  return word;
+}
+
+// Takes another program's command line off the end of `words`, so that no parser of ours sees it.
+settings::Flags take_rest(const std::vector<Command>& commands, Words& words) {
+  const auto name = after_options(commands, words.begin(), words.end());
+  const auto command = name == words.end() ? commands.end() : std::ranges::find(commands, *name, &Command::name);
+  if (command == commands.end()) return {};
+  const Option* option = find_option(*command, [](const Option& one) { return one.kind == kRest; });
+  const auto start = after_options(commands, name + 1, words.end());
+  if (option == nullptr || start == words.end()) return {};
+  settings::Flags rest{{option->name, {*start == "--" ? start + 1 : start, words.end()}}};
+  words.erase(start, words.end());
+  return rest;
+}
+
 // Options may also stand before the command's name, which is moved to the front.
-std::vector<std::string> in_order(const std::vector<Command>& commands, std::span<char*> typed) {
-  std::vector<std::string> words(typed.begin() + 1, typed.end());
-  const auto takes_value = [&](const std::string& word) {
-    return std::ranges::any_of(commands, [&](const Command& command) {
-      return std::ranges::any_of(command.options, [&](const Options& options) {
-        return std::ranges::any_of(options,
-                                   [&](const Option& one) { return one.kind != kSwitch && "--" + one.name == word; });
-      });
-    });
-  };
+Words in_order(const std::vector<Command>& commands, Words words) {
   // Go programs, and so go-dcgm's samples, take `-pid` for `--pid`.
   for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
-    if (takes_value("-" + word->substr(0, word->find('=')))) word->insert(0, "-");
-    if (takes_value(*word) && word + 1 != words.end()) ++word;
+    if (takes_value(commands, "-" + word->substr(0, word->find('=')))) word->insert(0, "-");
+    if (takes_value(commands, *word) && word + 1 != words.end()) ++word;
   }
   auto name = words.begin();
-  while (name != words.end() && name->starts_with('-')) name += takes_value(*name) && name + 1 != words.end() ? 2 : 1;
+  while (name != words.end() && name->starts_with('-'))
+    name += takes_value(commands, *name) && name + 1 != words.end() ? 2 : 1;
   if (name == words.end()) return words;
   const auto command = std::ranges::find(commands, *name, &Command::name);
   if (command == commands.end()) throw UsageError("unknown command " + quote(*name) + "; `gauger --help` lists them");
@@ -95,8 +124,10 @@ int run_command_line(const std::vector<Command>& commands, std::span<char*> word
     return std::find_if(all.rbegin(), all.rend(), [](const Declared& one) { return one.app->parsed(); });
   };
 
+  Words ours(words.begin() + 1, words.end());
+  const settings::Flags rest = take_rest(commands, ours);
   try {
-    auto ordered = in_order(commands, words);
+    auto ordered = in_order(commands, ours);
     std::ranges::reverse(ordered);
     program.parse(ordered);
   } catch (const CLI::Success& request) {
@@ -105,7 +136,8 @@ int run_command_line(const std::vector<Command>& commands, std::span<char*> word
     throw UsageError(std::string(error.what()) + "; see `gauger " +
                      (typed() == all.rend() ? "" : typed()->command->name + " ") + "--help`");
   }
-  if (typed() != all.rend() && typed()->command->run != nullptr) return typed()->command->run(arguments_of(*typed()));
+  if (typed() != all.rend() && typed()->command->run != nullptr)
+    return typed()->command->run(arguments_of(*typed(), rest));
   std::fputs(program.help().c_str(), stderr);
   return 2;
 }

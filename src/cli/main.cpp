@@ -12,6 +12,7 @@ constexpr std::string_view kExporter = "dcgm-exporter";
 std::vector<Command> commands() {
   std::vector<Command> all{ps_command(), top_command(), agent_command(), report_command(), job_command()};
   std::ranges::move(import_commands(), std::back_inserter(all));
+  all.push_back(profile_command());
   all.insert(all.end(), {info_command(), dmon_command(), health_command(), status_command(), policy_command(),
                          process_command(), topology_command()});
   all.push_back({std::string(kExporter), "Serve dcgm-exporter's metrics, with its flags"});
@@ -41,7 +42,8 @@ int run(std::span<char*> words) {
 }  // namespace gauger::cli
 
 int main(int count, char** words) {
-  // A limit on file size is then a failed write, which is reported like a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
+  // A limit on file size is then a failed write, which is reported like a full disk. A program that we start would
+  // inherit SIG_IGN, but not a handler.
+  if (std::signal(SIGXFSZ, [](int /*signal*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
   gauger::cli::leave(gauger::cli::run({words, static_cast<std::size_t>(count)}));
 }

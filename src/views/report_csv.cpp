@@ -26,16 +26,17 @@ std::string without_controls(std::string_view text) {
 struct CellOf {
   std::string operator()(std::monostate) const { return ""; }
   std::string operator()(auto number) const { return fmt::to_string(number); }
-
-  std::string operator()(const std::string& text) const {
-    std::string cell = (looks_like_formula(text) ? "'" : "") + without_controls(text);
-    // Also at a semicolon or a tab, where some spreadsheets would begin a new cell.
-    if (cell.find_first_of("\",;\t\r\n") == std::string::npos) return cell;
-    return '"' + join(split(cell, '"'), "\"\"") + '"';
-  }
+  std::string operator()(const std::string& text) const { return csv_cell(text); }
 };
 
 }  // namespace
+
+std::string csv_cell(std::string_view text) {
+  std::string cell = (looks_like_formula(text) ? "'" : "") + without_controls(text);
+  // Also at a semicolon or a tab, where some spreadsheets would begin a new cell.
+  if (cell.find_first_of("\",;\t\r\n") == std::string::npos) return cell;
+  return '"' + join(split(cell, '"'), "\"\"") + '"';
+}
 
 std::string report_csv(const Report& report, const settings::Zone& zone) {
   const wire::Record heading = wire::heading_record(report, zone);

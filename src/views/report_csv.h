@@ -5,6 +5,9 @@
 
 namespace gauger::views {
 
+// Anybody's words as one cell, which a spreadsheet does not run.
+std::string csv_cell(std::string_view text);
+
 // A header and the rows, with the JSON's names and no total, so that each column can be summed. Unknown is empty.
 std::string report_csv(const Report& report, const settings::Zone& zone);
 
