@@ -46,7 +46,9 @@ class Report(HTMLParser):
 def test_the_summary_has_the_promised_fields_in_a_file_and_as_the_format(gauger):
     summary, result = summary_of(gauger, "--format", "json", "echo", "mine")
     assert next(iter(summary)) == "exit_code"
-    promised = "wall_seconds cpu_seconds peak_rss_bytes read_bytes written_bytes devices verdicts samples missed_samples"
+    promised = (
+        "wall_seconds cpu_seconds peak_rss_bytes read_bytes written_bytes devices verdicts samples missed_samples"
+    )
     assert set(promised.split()) <= set(summary)
     assert (result.stdout, json.loads(result.stderr)) == ("mine\n", summary)
 
