@@ -25,9 +25,15 @@ class Plotter {
   Plotter(const ProfiledRun& run, const profile::Profile& recorded, std::optional<std::size_t> node = {})
       : start_(run.window.from),
         across_(elapsed_axis(run.window.to - run.window.from)),
-        rates_(profile::rates_of(recorded, run.summary.level, run.window, node)) {}
+        rates_(profile::rates_of(recorded, run.summary.level, run.window, node)) {
+    // A node's sampler may have begun late.
+    if (node && !recorded[*node].rows().empty()) {
+      first_place_ = across_.place_of(recorded[*node].rows().front().monotonic - start_);
+    }
+  }
 
   const std::vector<std::string>& columns() const { return rates_.columns; }
+  bool empty() const { return rates_.cells.empty(); }
 
   Chart empty_chart(const Plot& plot) const { return {plot.title, plot.label, across_, plot.limits}; }
 
@@ -40,7 +46,7 @@ class Plotter {
     const std::size_t highest = index_of(plot.lines[line + spread].column);
     const std::size_t width = columns().size();
     Trace trace;
-    double from = 0;
+    double from = first_place_;
     for (std::size_t row = 0; row < rates_.cells.size(); row += width) {
       const auto value = [&](std::size_t column) {
         return column < width ? rates_.cells[row + column] * plot.scale : profile::kUnknown;
@@ -58,6 +64,7 @@ class Plotter {
   double start_;
   Axis across_;
   profile::Table rates_;
+  double first_place_ = 0;
 };
 
 std::vector<Plot> plots_to_show(const profile::Settings& settings, const profile::Description& description,
@@ -106,7 +113,7 @@ void add_plots(Page& page, const ProfiledRun& run, const profile::Profile& recor
                const profile::Settings& settings) {
   const Plotter all(run, recorded);
   const std::vector<Plot> plots = plots_to_show(settings, recorded.front().description(), all);
-  if (plots.empty()) return;
+  if (plots.empty() || all.empty()) return;
   std::vector<Chart> charts;
   std::ranges::transform(plots, std::back_inserter(charts), [&](const Plot& plot) { return chart_of(plot, all); });
   page.add_heading(recorded.size() > 1 ? "All nodes over time" : "Over time");
