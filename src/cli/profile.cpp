@@ -49,7 +49,7 @@ void correct(profile::Summary& summary, const Ending& ending, const profile::Pla
   const Usage& usage = ending.usage;
   summary.wall_seconds = ending.wall_seconds;
   if (plan.collector("memory") != nullptr) {
-    std::erase(summary.notes, profile::kNoProcessSeen);
+    std::erase_if(summary.notes, [](const std::string& note) { return note.starts_with("No sample found a process"); });
     summary.peak_rss_bytes = std::max(summary.peak_rss_bytes.value_or(0), usage.peak_rss_bytes);
     summary.memory_bytes.highest = summary.peak_rss_bytes;
     if (!summary.nodes.empty()) raise_to(summary.nodes.front().peak_rss_bytes, usage.peak_rss_bytes);

@@ -89,7 +89,9 @@ def test_a_child_from_before_we_began_is_not_counted(gauger):
 def test_a_peak_between_ticks_is_seen_and_our_own_memory_is_not(gauger):
     summary, _ = summary_of(gauger, "--interval", "1m", *python("b'x' * (int('100') << 20)"))
     assert 100 * MIB < summary["peak_rss_bytes"] < 120 * MIB
-    assert summary_of(gauger, "true")[0]["peak_rss_bytes"] < 8 * MIB
+    summary, result = summary_of(gauger, "true")
+    assert summary["peak_rss_bytes"] < 8 * MIB
+    assert "memory is unknown" not in result.stderr
 
 
 def test_the_interval_is_the_flags_or_the_sections_and_never_the_agents(gauger):
