@@ -106,12 +106,11 @@ DeviceUse use_of(const Excerpt& node, std::size_t index, Level level, const Thre
   const Spread utilization = spread_of(use.utilization);
   const Figure peak_memory = spread_of(use.memory).highest;
   const Figure processes = spread_of(track("count")).highest;
-  const bool shows_use = peak_memory > thresholds.gpu_alloc_min_mem_gb * kGibibyte ||
-                         utilization.highest > thresholds.gpu_util_idle_threshold;
+  // Some drivers, and JUmPER's files, do not tell of processes, and a container may hide them.
+  const bool is_held = processes ? *processes > 0 : peak_memory > thresholds.gpu_alloc_min_mem_gb * kGibibyte;
   use.summary = {.node = node.description().node,
                  .device = node.description().devices[index],
-                 // Some drivers, and JUmPER's files, do not tell of processes.
-                 .used = processes ? *processes > 0 : shows_use,
+                 .used = is_held || utilization.highest > thresholds.gpu_util_idle_threshold,
                  .estimated = spread_of(track("estimated")).highest > 0,
                  .utilization_ratio = utilization.mean,
                  .peak_memory_bytes = peak_memory,

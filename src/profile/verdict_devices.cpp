@@ -64,6 +64,16 @@ bool may_wait_for_devices(const Case& facts) {
   });
 }
 
+Track while_devices_wait(const Case& facts, const Excerpt& node, Track track) {
+  for (const DeviceUse& use : facts.devices) {
+    if (use.node != &node) continue;
+    track = combined(track, use.utilization, [&](double value, double utilization) {
+      return utilization < facts.thresholds.gpu_starved_ratio ? value : kUnknown;
+    });
+  }
+  return track;
+}
+
 std::optional<RankedVerdict> gpu_util_bound(const Case& facts) {
   const auto known = devices_where(facts, [&](const DeviceUse& use) { return utilization_of(facts, use).has_value(); });
   const Figure ratio = facts.summary.gpu_utilization_ratio.mean;

@@ -163,10 +163,11 @@ std::optional<Verdict> one_thread_bound(const Case& facts) {
   for (const Excerpt& node : facts.nodes) {
     const Track cpus = track_of(facts, node, "cpu_seconds");
     if (facts.summary.cpus.mean.value_or(0) - mean_of(cpus).value_or(0) > kMostBesideOneThread) continue;
-    const Track alone = combined(busiest_process(facts, node), cpus, [&](double busiest, double all) {
-      const bool is_one_thread = busiest >= facts.thresholds.one_thread_ratio && busiest <= kMostOfOneThread;
-      return is_one_thread && all - busiest <= kMostBesideOneThread ? busiest : kUnknown;
-    });
+    const Track alone =
+        combined(busiest_process(facts, node), while_devices_wait(facts, node, cpus), [&](double busiest, double all) {
+          const bool is_one_thread = busiest >= facts.thresholds.one_thread_ratio && busiest <= kMostOfOneThread;
+          return is_one_thread && all - busiest <= kMostBesideOneThread ? busiest : kUnknown;
+        });
     const Figure share = large_share(facts, node, alone, [](double) { return true; });
     if (!share) continue;
     return Verdict{"one-thread-bound",

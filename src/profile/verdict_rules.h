@@ -29,6 +29,9 @@ std::optional<Verdict> uneven_devices(const Case& facts);
 // spins, and so looks like one that computes.
 bool may_wait_for_devices(const Case& facts);
 
+// Without the moments in which one of the node's devices is busy.
+Track while_devices_wait(const Case& facts, const Excerpt& node, Track track);
+
 // The part of the host that is at its limit: what it does, to follow "while", and what would relieve it.
 struct Bottleneck {
   std::string evidence;

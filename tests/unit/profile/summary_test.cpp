@@ -109,6 +109,10 @@ TEST(Summary, DevicesThatTheLevelDidNotUseAreLeftOutOfItsFigures) {
   EXPECT_EQ(summary.energy_joules, 500);
 }
 
+TEST(Summary, ABusyDeviceIsUsedThoughItsProcessesAreHidden) {
+  EXPECT_TRUE(summary_of({Machine(4, "a", Level::kSystem).gpu(0.5, 0).lasting(2)}).devices[0].used);
+}
+
 TEST(Summary, RefusesALevelThatWasNotSampled) {
   EXPECT_EQ(test::error_of([] { summarize({Machine().lasting(1)}, Level::kUser, {{}}, {}); }),
             "the level 'user' was not sampled, only process");

@@ -111,6 +111,11 @@ TEST(Verdicts, HealthyTrainingOnOneGpuOfEightWithASpinningFeeder) {
   EXPECT_EQ(tags(loop().gpu(0.7, kGiB)), "");
 }
 
+TEST(Verdicts, OnlyTheTimeBeforeTheGpuWorksCountsAgainstItsFeeder) {
+  EXPECT_EQ(tags(loop().gpu(switching(27, 0, 1), switching(27, 0, kGiB))), "");
+  EXPECT_EQ(tags(loop().gpu(switching(50, 0, 1), switching(50, 0, kGiB))), "one-thread-bound");
+}
+
 TEST(Verdicts, AnIdleAllocation) {
   EXPECT_EQ(evidence(sleeper().gpu(switching(30, 0, 1), 4 * kGiB)),
             "It held 4 GiB on GPU 0 and left it idle for 50% of the time.");
