@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from .errors import printable
+
 if TYPE_CHECKING:
     from .summary import DeviceSummary, Spread, Summary
 
@@ -89,5 +91,4 @@ def report(summary: Summary, title: str = "", first_rows: Sequence[Row] = ()) ->
     for verdict in summary.verdicts:
         lines += [f"{verdict.tag}: {verdict.evidence}", f"  {verdict.advice}"]
     lines += [f"note: {note}" for note in summary.notes]
-    # Users choose the names of spans, collectors and nodes, and this goes to terminals.
-    return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
+    return "\n".join(map(printable, lines))

@@ -17,13 +17,21 @@ _LONGEST_FILE = 1 << 20
 # Aliases can make a short file stand for a vast tree, or an endless one. As in src/profile/node.h.
 _MOST_NODES = 10_000
 _DEEPEST = 16
-# `interval` is one too, but at the top it is the agent's.
-_PROFILE_KEYS = frozenset({"levels", "collectors", "thresholds", "plots"})
+_PROFILE_KEYS = frozenset({"interval", "levels", "collectors", "thresholds", "plots"})
 
 
 class _Refusal(Exception):
     def __init__(self, node: yaml.Node, cause: str) -> None:
         super().__init__(f"{node.start_mark.line + 1}: {cause}")
+
+
+class _Loader(yaml.SafeLoader):
+    """Stops at deep nesting, over which PyYAML takes quadratic time before it runs out of stack."""
+
+    def fetch_more_tokens(self) -> None:
+        if self.flow_level + len(self.indents) > 2 * _DEEPEST:
+            raise yaml.MarkedYAMLError(problem="it is nested too deep", problem_mark=self.get_mark())  # type: ignore[no-untyped-call]
+        super().fetch_more_tokens()  # type: ignore[no-untyped-call]
 
 
 def find_file(config: str | os.PathLike[str] | None) -> Path | None:
@@ -57,7 +65,7 @@ def _read_section(file: Path) -> list[Node]:
     if len(content) > _LONGEST_FILE:
         raise GaugerError(f"cannot read {file}: it is longer than 1 MiB")
     try:
-        documents = [node for node in yaml.compose_all(content, yaml.SafeLoader) if not _is_null(node)]
+        documents = [node for node in yaml.compose_all(content, _Loader) if not _is_null(node)]
         if len(documents) > 1:
             raise _Refusal(documents[1], "a second document begins here; take out the `---`")
         return _section_of(documents[0]) if documents else []
@@ -68,8 +76,8 @@ def _read_section(file: Path) -> list[Node]:
         raise GaugerError(f"{file}:{line}: this is not YAML ({error.problem})") from None
     except yaml.reader.ReaderError as error:
         raise GaugerError(f"{file}: this is not YAML ({error.reason}); save it as UTF-8 text") from None
-    except (RecursionError, ValueError, OverflowError) as error:
-        raise GaugerError(f"{file}: this is not YAML that gauger can read ({error})") from None
+    except (ValueError, OverflowError) as error:
+        raise GaugerError(f"{file}: this is not YAML ({error})") from None
 
 
 def _is_null(node: yaml.Node) -> bool:
@@ -87,6 +95,7 @@ def _section_of(document: yaml.Node) -> list[Node]:
     if not isinstance(document, yaml.MappingNode):
         raise _Refusal(document, "write `key: value` here, such as `profile: {interval: 1s}`")
     nodes: list[Node] = []
+    follows_empty = False
     for key, value in document.value:
         name = _key_text(key)
         if name == "profile":
@@ -96,15 +105,17 @@ def _section_of(document: yaml.Node) -> list[Node]:
                 nodes.append(node)
                 if len(nodes) > _MOST_NODES:
                     raise _Refusal(key, f"profile: it has more than {_MOST_NODES} values")
-        elif name in _PROFILE_KEYS:
+        # The agent has an `interval` too, but one that follows an empty `profile:` has lost its indentation.
+        elif name in _PROFILE_KEYS and (name != "interval" or (follows_empty and not _is_null(value))):
             raise _Refusal(key, f"{name}: it belongs in the `profile` section; indent it under `profile:`")
         elif _is_meant_as_profile(name, value):
             raise _Refusal(key, f"unknown key {name[:60]!r}; the profiler's section is `profile`")
+        follows_empty = name == "profile" and _is_null(value)
     return nodes
 
 
 def _is_meant_as_profile(name: str, value: yaml.Node) -> bool:
-    if difflib.get_close_matches(name.lower()[:60], ["profile", "profiling"], cutoff=0.75):
+    if name.lower().startswith("profil") or difflib.get_close_matches(name.lower()[:60], ["profile"], cutoff=0.8):
         return True
     inner = value.value if isinstance(value, yaml.MappingNode) else ()
     return any(isinstance(key, yaml.ScalarNode) and key.value in _PROFILE_KEYS for key, _ in inner)

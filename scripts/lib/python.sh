@@ -3,6 +3,8 @@
 
 VENV=$BUILD/venv
 REQUIREMENTS=$ROOT/tests/python/requirements.txt
+# Python would otherwise set LC_CTYPE for the compiler, and ccache keeps objects by locale.
+export PYTHONCOERCECLOCALE=0
 
 make_venv() {
   ! cmp -s "$REQUIREMENTS" "$VENV/requirements.txt" || return 0
