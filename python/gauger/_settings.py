@@ -30,8 +30,8 @@ class _Loader(yaml.SafeLoader):
 
     def fetch_more_tokens(self) -> None:
         if self.flow_level + len(self.indents) > 2 * _DEEPEST:
-            raise yaml.MarkedYAMLError(problem="it is nested too deep", problem_mark=self.get_mark())  # type: ignore[no-untyped-call]
-        super().fetch_more_tokens()  # type: ignore[no-untyped-call]
+            raise yaml.MarkedYAMLError(problem="it is nested too deep", problem_mark=self.get_mark())
+        super().fetch_more_tokens()
 
 
 def find_file(config: str | os.PathLike[str] | None) -> Path | None:

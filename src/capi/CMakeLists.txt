@@ -7,7 +7,8 @@ function(gauger_library target)
   add_library(${target} ${ARGN})
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   target_link_libraries(${target} PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,gauger_capi>)
-  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:--as-needed)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:--as-needed
+                                        LINKER:--no-undefined)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME gauger LINK_DEPENDS ${exports})
 endfunction()
 

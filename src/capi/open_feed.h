@@ -17,7 +17,7 @@ struct Opening {
   std::optional<Duration> interval;
 };
 
-// Whoever links this layer defines it: system/open_feed.cpp does for libgauger.
+// Whoever links this layer defines it: system/open_feed.cpp for libgauger.so.1, and python/open_feed.cpp for Python.
 std::unique_ptr<engine::Feed> open_feed(const Opening& opening);
 
 }  // namespace gauger::capi

@@ -5,12 +5,11 @@ import os
 import subprocess
 import sys
 
+import gauger
 import psutil
 import pytest
 from harness import PROGRAM, wait_for
 from programs import EXAMPLES, is_gone, run_python
-
-import gauger
 
 LAB = """
 import ctypes, os, subprocess, sys, time

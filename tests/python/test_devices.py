@@ -7,11 +7,10 @@ import os
 from typing import get_args
 
 import binding
-import pytest
-from programs import EXAMPLES, run_code, run_python
-
 import gauger
+import pytest
 from gauger import _structs, readings
+from programs import EXAMPLES, run_code, run_python
 
 NODE = {
     "devices": [

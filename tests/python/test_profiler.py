@@ -7,12 +7,11 @@ import os
 import subprocess
 import sys
 
+import gauger
 import pandas as pd
 import pytest
 from harness import PROGRAM, wait_for
 from programs import burn, is_gone, run_code
-
-import gauger
 
 
 @pytest.fixture(scope="module")

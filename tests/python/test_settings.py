@@ -3,10 +3,9 @@
 import re
 import subprocess
 
+import gauger
 import pytest
 from harness import PROGRAM
-
-import gauger
 
 LAUGHS = "profile:\n  a: &a0 [x, x]\n" + "".join(f"  a{n}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(9))
 

@@ -6,10 +6,9 @@ import pickle
 import threading
 import time
 
+import gauger
 import pytest
 from programs import EXAMPLES, burn, cpu_seconds, run_code, run_python
-
-import gauger
 
 
 @pytest.fixture

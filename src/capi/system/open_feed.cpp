@@ -3,11 +3,7 @@
 #include <atomic>
 
 #include "base/error.h"
-#include "base/log.h"
 #include "modes/modes.h"
-
-// The linker takes this in place of base's, as a library must not print.
-void gauger::log_line(std::string_view /*message*/) {}
 
 namespace gauger::capi {
 namespace {
