@@ -52,13 +52,13 @@ def _bits(conditions: Iterable[str]) -> int:
 
 
 class Session:
-    """It reads the devices every `interval` seconds until `close`, or the end of its `with` block."""
+    """It reads the devices every second, or every `interval`, until `close`, or the end of its `with` block."""
 
-    def __init__(self, interval: float = 1.0, *, mode: str = "auto") -> None:
+    def __init__(self, interval: float | None = None, *, mode: str = "auto") -> None:
         """Returns with the first readings taken. The package's own library has only the embedded mode."""
-        if not isinstance(interval, numbers.Real) or not 0.01 <= interval <= 3600:
+        if interval is not None and not (isinstance(interval, numbers.Real) and 0.01 <= interval <= 3600):
             raise GaugerError(f"the interval is {interval!r}; give seconds from 0.01 to 3600")
-        options = Options(sizeof(Options), _index("mode", mode, _MODES), interval_seconds=float(interval))
+        options = Options(sizeof(Options), _index("mode", mode, _MODES), interval_seconds=float(interval or 0))
         self._handle: Handle = Handle("open", byref(options), release="close", thread_owner="session")
         _sessions.add(self)
 

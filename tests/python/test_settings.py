@@ -39,7 +39,7 @@ def test_aliases_and_the_agents_keys_may_be_there(home, encoding, newline):
 
 def test_no_key_of_the_commands_is_taken_for_a_mistake(home):
     (home / "gauger.yaml").write_text("unheard_of: 1")
-    complaint = subprocess.run([PROGRAM, "profile", "--", "true"], capture_output=True, text=True).stderr
+    complaint = subprocess.run([PROGRAM, "ps"], capture_output=True, text=True).stderr
     keys = complaint.partition("the keys here are ")[2].strip().split(", ")
     assert {"proc_root", "prices", "profile"} < set(keys)
     (home / "gauger.yaml").write_text("".join(f"{key}:\n" for key in keys))
