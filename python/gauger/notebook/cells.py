@@ -79,6 +79,11 @@ def shortened(source: str, characters: int = MAX_CELL_CHARACTERS) -> str:
     return source[: characters - len(ending)] + ending
 
 
+def storable(source: str) -> str:
+    """Bounded, and with NULs and lone surrogates spelled out, as CSV and UTF-8 cannot hold them."""
+    return shortened(source.replace("\0", r"\x00").encode(errors="backslashreplace").decode())
+
+
 class History:
     """The oldest cells are forgotten first, and the others keep their numbers."""
 

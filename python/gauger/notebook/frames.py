@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from .._extras import require
-from .cells import Cell, line_magics, shortened
+from .cells import Cell, line_magics, storable
 
 require("pandas", "a table of samples or cells")
 
@@ -81,5 +81,5 @@ def cells_of(frame: pd.DataFrame) -> list[Cell]:
             raise ValueError(f"cell {index} ends before it starts")
         if cells and (start < cells[-1].end or index <= cells[-1].index):
             raise ValueError(f"cell {index} overlaps cell {cells[-1].index} or is numbered out of turn")
-        cells.append(Cell(int(index), shortened(source), start, end, wall_start, wall_end))
+        cells.append(Cell(int(index), storable(source), start, end, wall_start, wall_end))
     return cells

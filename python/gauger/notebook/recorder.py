@@ -10,7 +10,7 @@ from typing import Protocol
 
 from ..current import current_profiler, set_current_profiler
 from ..profiler import Profiler
-from .cells import Cell, shortened
+from .cells import Cell, storable
 from .output import failure_as_one_line, warn
 from .session import Session
 
@@ -65,7 +65,7 @@ class Recorder:
         return time.perf_counter()
 
     def begin_cell(self, source: str) -> None:
-        source = shortened(source)
+        source = storable(source)
         start, wall_start = self.now(), time.time()
         self.current = Cell(self.session.history.next_index, source, start, start, wall_start, wall_start)
 

@@ -7,7 +7,8 @@ import json
 import math
 import re
 import warnings
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..errors import GaugerError
@@ -35,7 +36,7 @@ def _is_json(path: Path) -> bool:
 
 def write(frame: pd.DataFrame, path: Path) -> None:
     as_json = _is_json(path)
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         if as_json:
             rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
             file.write("[" + ",".join("\n" + json.dumps(row) for row in rows) + "\n]\n")
@@ -47,38 +48,53 @@ def write(frame: pd.DataFrame, path: Path) -> None:
             frame.to_csv(file, index=False)
 
 
-def _parse(path: Path, as_json: bool) -> pd.DataFrame:
-    if as_json:
-        rows = json.loads(path.read_bytes())
-        if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
-            raise ValueError("it is not an array of rows")
-        return pd.DataFrame(rows)
+def _require_columns(columns: Iterable[str], required: Sequence[str]) -> None:
+    counts = Counter(map(str.strip, columns))
+    repeated = [name for name, count in counts.items() if name and count > 1]
+    if repeated:
+        raise ValueError(f"it has the column {repeated[0]} more than once")
+    missing = [name for name in required if name not in counts]
+    if missing:
+        raise ValueError(f"it has no {', '.join(missing)}")
+
+
+def _parse_json(path: Path, required: Sequence[str]) -> pd.DataFrame:
+    rows = json.loads(path.read_bytes())
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise ValueError("it is not an array of rows")
+    frame = pd.DataFrame(rows) if rows else pd.DataFrame(columns=list(required))
+    _require_columns(frame.columns, required)
+    return frame
+
+
+def _parse_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
+    header = pd.read_csv(path, header=None, nrows=1, dtype=str).fillna("").iloc[0].str.strip()
+    if not header.isin(required).any():
+        raise ValueError(f"its first line must name the columns, with commas between them: {','.join(required)}")
+    _require_columns(header, required)
     with warnings.catch_warnings():
         # pandas only warns that it drops the fields that the header lacks.
         warnings.simplefilter("error", pd.errors.ParserWarning)
-        return pd.read_csv(
-            path, converters={"raw_cell": str}, float_precision="round_trip", index_col=False, low_memory=False
-        )
+        try:
+            return pd.read_csv(
+                path, converters={"raw_cell": str}, float_precision="round_trip", index_col=False, low_memory=False
+            )
+        except pd.errors.ParserWarning as error:
+            raise ValueError("its rows have more fields than its header") from error
 
 
 def _read(path: Path, shown: object, required: Sequence[str], what: str) -> pd.DataFrame:
-    as_json = _is_json(path)
+    parse = _parse_json if _is_json(path) else _parse_csv
     require_readable(path, shown)
     try:
         with naming_the_file("read", shown):
-            frame = _parse(path, as_json)
+            frame = parse(path, required).rename(columns=str.strip)
     except UnicodeError as error:
         raise GaugerError(f"cannot read {shown}: it is not UTF-8 text") from error
-    except (ValueError, RecursionError, pd.errors.ParserWarning) as error:
-        raise GaugerError(f"cannot read {shown}: {str(error).strip()}") from error
-    if as_json and not len(frame):
-        return pd.DataFrame(columns=list(required))
-    frame = frame.rename(columns=str.strip)
-    missing = [name for name in required if name not in frame]
-    if len(missing) == len(required) and not as_json:
-        raise GaugerError(f"{shown} is not {what}: its first line must be the columns {', '.join(required)}, by commas")
-    if missing:
-        raise GaugerError(f"{shown} is not {what}: it has no {', '.join(missing)}")
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise GaugerError(f"{shown} is not JSON: {error}") from error
+    except ValueError as error:
+        raise GaugerError(f"cannot read {shown} as {what}: {str(error).strip()}") from error
     # Spreadsheets leave empty rows, and empty columns without a name.
     blank = frame.isna() | (frame == "")
     spare = [name for name in frame if str(name).startswith("Unnamed: ") and blank[name].all()]
