@@ -69,8 +69,7 @@ def _verdict(verdict: Verdict) -> str:
 
 
 def report_html(report: Report) -> str:
-    duration, _, count = report.duration.partition(" (")
-    totals = [(f"Duration ({count}" if count else "Duration", duration), *report.totals]
+    totals = [("Duration", report.duration), *report.totals]
     return _card(
         "gauger-report",
         [

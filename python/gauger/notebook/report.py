@@ -32,6 +32,7 @@ class Report:
     subject: str
     level: str
     duration: str
+    cell_count: int
     # The first line of code of a single cell.
     code: str
     simulated: bool
@@ -117,7 +118,7 @@ def _totals(summary: Summary) -> list[tuple[str, str]]:
         ("Written", size(summary.written_bytes)),
     ]
     if summary.received_bytes or summary.sent_bytes:
-        totals += [("Received", size(summary.received_bytes)), ("Sent", size(summary.sent_bytes))]
+        totals += [("Network in", size(summary.received_bytes)), ("Network out", size(summary.sent_bytes))]
     if any(device.used for device in summary.devices):
         totals.append(("GPU energy", _energy(summary.energy_joules)))
     return totals
@@ -154,12 +155,12 @@ def _code(cells: Sequence[Cell]) -> str:
 
 
 def _report(session: Session, summary: Summary, cells: Sequence[Cell], notes: Sequence[str]) -> Report:
-    duration = seconds(summary.wall_seconds)
     idle_devices = summary.devices and not any(device.used for device in summary.devices)
     return Report(
         subject=named(cells) if cells else "The whole recording",
         level=summary.level,
-        duration=f"{duration} ({counted(len(cells), 'cell')})" if cells else duration,
+        duration=seconds(summary.wall_seconds),
+        cell_count=len(cells),
         code=_code(cells),
         simulated=summary.simulated,
         totals=_totals(summary),

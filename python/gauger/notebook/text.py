@@ -21,7 +21,7 @@ def report_text(report: Report) -> str:
         f"Performance Report: {report.subject}, {report.level} level",
         *([f"  {report.code}"] if report.code else []),
         *([SIMULATED] if report.simulated else []),
-        f"Duration: {report.duration}",
+        f"Duration: {report.duration}" + f" ({counted(report.cell_count, 'cell')})" * bool(report.cell_count),
         ", ".join(f"{name}: {figure}" for name, figure in report.totals),
         "",
         table[0],
