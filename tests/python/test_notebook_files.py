@@ -105,7 +105,9 @@ def test_jumpers_bundle_gives_jumpers_figures(notebook):
 
 
 def test_jumpers_json_loads(notebook):
-    notebook.run(f"%perfmonitor_load_perfdata {JUMPER}/samples.json\n%perfmonitor_load_cell_history {JUMPER}/cells.json")
+    notebook.run(
+        f"%perfmonitor_load_perfdata {JUMPER}/samples.json\n%perfmonitor_load_cell_history {JUMPER}/cells.json"
+    )
     assert notebook.variables["loaded_perfdata_df"]["cpu_util_avg"][0] == 47.05
     assert notebook.variables["loaded_cell_history_df"]["raw_cell"][2] == "'-' * 40"
 
@@ -192,7 +194,10 @@ def test_a_recorded_script_runs(notebook, home):
         "%perfmonitor_export_cell_history $name.json",
     ]
     for source in recorded:
-        assert notebook.run(source.replace("$name.", "{name}.")).text == "gauger: recorded for jobs/my job.py, and not run\n"
+        assert (
+            notebook.run(source.replace("$name.", "{name}.")).text
+            == "gauger: recorded for jobs/my job.py, and not run\n"
+        )
     notebook.attempt("def", raises=SyntaxError)
     assert "wrote 6 cells" in notebook.run("%end_write_script").out
     assert "name" not in notebook.variables and not (home / "ran").exists()

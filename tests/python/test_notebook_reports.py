@@ -52,7 +52,16 @@ def test_cells_are_numbered_as_in_jumper(notebook):
 
 @pytest.mark.parametrize(
     ("given", "named"),
-    [("2", "Cell 2"), ("1:3", "Cells 1 to 3"), (":2", "Cells 0 to 2"), ("3:", "Cells 3 to 4"), ("-1", "Cell 4"), ("-3:-1", "Cells 2 to 4"), ("1:-2", "Cells 1 to 3"), (":", "Cells 0 to 4")],
+    [
+        ("2", "Cell 2"),
+        ("1:3", "Cells 1 to 3"),
+        (":2", "Cells 0 to 2"),
+        ("3:", "Cells 3 to 4"),
+        ("-1", "Cell 4"),
+        ("-3:-1", "Cells 2 to 4"),
+        ("1:-2", "Cells 1 to 3"),
+        (":", "Cells 0 to 4"),
+    ],
 )
 def test_ranges(notebook, given, named):
     notebook.run("burn(0.01)\n%perfmonitor_start\nburn(0.01)", "1", "2", "3", "4")
@@ -285,7 +294,9 @@ service.stop_monitoring()
 
 
 def test_terminal_ipython_prints_plain_reports():
-    typed = f"%load_ext gauger\n%perfmonitor_fast_setup\nsum(range(9))\n%cell_history\n%import_session {JUMPER}/session\n"
+    typed = (
+        f"%load_ext gauger\n%perfmonitor_fast_setup\nsum(range(9))\n%cell_history\n%import_session {JUMPER}/session\n"
+    )
     done = subprocess.run(
         [sys.executable, "-m", "IPython", "--simple-prompt", "--no-banner"], input=typed, capture_output=True, text=True
     )

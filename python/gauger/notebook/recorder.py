@@ -14,6 +14,9 @@ from .cells import Cell, storable
 from .output import failure_as_one_line, warn
 from .session import Session
 
+# A cell that is run again leaves its earlier plot drawing, where nobody sees it.
+MAX_LIVE_PLOTS = 4
+
 
 class Stoppable(Protocol):
     def stop(self) -> None: ...
@@ -29,7 +32,7 @@ class Recorder:
         # The cell that has begun and not ended. Its ends are its starts.
         self.current: Cell | None = None
         # Live plots, which end with the monitor.
-        self.views: list[Stoppable] = []
+        self._views: list[Stoppable] = []
 
     def start(self, interval: float | None, monitor: str) -> Profiler:
         self.profiler = Profiler(interval, monitor=monitor)
@@ -39,15 +42,20 @@ class Recorder:
         self.session.epoch = time.time() - time.perf_counter()
         return self.profiler
 
+    def keep(self, view: Stoppable) -> None:
+        self._views.append(view)
+        if len(self._views) > MAX_LIVE_PLOTS:
+            self._views.pop(0).stop()
+
     def stop(self) -> None:
         profiler, self.profiler = self.profiler, None
         try:
             if profiler is not None:
                 profiler.stop()
         finally:
-            while self.views:
+            while self._views:
                 with failure_as_one_line():
-                    self.views.pop().stop()
+                    self._views.pop().stop()
 
     def close(self) -> None:
         self.stop()

@@ -201,7 +201,7 @@ class Service:
         view = plots.show(session.as_one(runs), marks, request)
         self._backend = request.backend
         if view is not None:
-            self.recorder.views.append(view)
+            self.recorder.keep(view)
 
     def export_perfdata(
         self, file: File | None = None, level: str | None = None, name: str | None = None

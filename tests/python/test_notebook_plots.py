@@ -1,0 +1,74 @@
+"""What %perfmonitor_plot asks of gauger.plots."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from notebook_rig import JUMPER, notebook_fixture  # noqa: F401
+
+import gauger
+from gauger import plots
+
+
+@dataclass
+class Asked:
+    profile: gauger.Profile
+    cells: list
+    request: plots.Request
+    stopped: bool = False
+
+    def stop(self):
+        self.stopped = True
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    found = []
+
+    def show(profile, cells, request):
+        found.append(Asked(profile, cells(), request))
+        return found[-1] if request.live_every else None
+
+    monkeypatch.setattr(plots, "show", show)
+    return found
+
+
+def test_arguments_and_defaults(notebook, asked):
+    notebook.run("%perfmonitor_start", "1", "2", "%perfmonitor_plot")
+    assert asked[-1].request == plots.Request() and asked[-1].profile is gauger.current_profiler()
+    assert [(cell.index, cell.end is None) for cell in asked[-1].cells] == [(n, n == 3) for n in range(4)]
+    notebook.run(
+        "%perfmonitor_plot --metrics 'memory, cpu' --cell -3:2 --level user --backend matplotlib "
+        "--save-jpeg a.jpg --pickle a.pkl"
+    )
+    assert asked[-1].request == plots.Request(
+        ("memory", "cpu"), "user", 1, 2, backend="matplotlib", jpeg_file=Path("a.jpg"), pickle_file=Path("a.pkl")
+    )
+    notebook.run("%perfmonitor_enable_perfreports --level system", "%perfmonitor_plot --metrics memory")
+    assert asked[-1].request == plots.Request(("memory",), "system", backend="matplotlib")
+
+
+def test_live_plots_are_bounded_and_end_with_the_monitor(notebook, asked):
+    notebook.run("%perfmonitor_start", *(f"%perfmonitor_plot --live {more}" for more in ("", "1", "0.5 60", "", "")))
+    assert [(one.request.live_every, one.request.live_window) for one in asked[:3]] == [(2, 120), (1, 120), (0.5, 60)]
+    assert [one.stopped for one in asked] == [True, False, False, False, False]
+    notebook.run("%perfmonitor_stop")
+    assert all(one.stopped for one in asked)
+    assert "running monitor" in notebook.refusal("%perfmonitor_plot --live")
+
+
+def test_a_plot_spans_a_restart_with_a_gap(notebook, asked):
+    notebook.run("%perfmonitor_start", "1", "%perfmonitor_stop", "%perfmonitor_start", "4", "%perfmonitor_plot")
+    memory = asked[-1].profile.frame()["memory"]
+    assert asked[-1].profile.extent[0] < asked[-1].cells[1].end and memory.isna().sum() == 1
+    assert memory.notna().iloc[[0, -1]].all()
+
+
+def test_imported_and_restarted_sessions_are_drawn(notebook, home):
+    notebook.run("%perfmonitor_start", "1", "%perfmonitor_stop", "%perfmonitor_start", "4")
+    assert "Memory" in notebook.run("%perfmonitor_plot --metrics memory").text
+    notebook.run(
+        f"%import_session {JUMPER}/session", "%perfmonitor_plot --metrics gpu_util --cell 1:3 --save-jpeg a.jpg"
+    )
+    assert (home / "a.jpg").read_bytes().startswith(b"\xff\xd8")
+    assert "heat" in notebook.refusal("%perfmonitor_plot --metrics heat")
