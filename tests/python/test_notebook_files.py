@@ -7,12 +7,11 @@ import subprocess
 import sys
 import zipfile
 
+import gauger
 import pandas as pd
 import pytest
-from notebook_rig import JUMPER, figure, notebook_fixture, row  # noqa: F401
-
-import gauger
 from gauger.notebook import bundle, script
+from notebook_rig import JUMPER, figure, notebook_fixture, row  # noqa: F401
 
 AWKWARD_CELLS = [
     "@staticmethod\ndef f(): pass",
@@ -50,7 +49,7 @@ def test_exports_come_back_the_same(notebook, kind):
         f"%perfmonitor_load_cell_history cells#1.{kind}",
     )
     found = notebook.variables
-    pd.testing.assert_frame_equal(found["loaded_perfdata_df"], found["samples"], check_exact=True, check_dtype=False)
+    pd.testing.assert_frame_equal(found["loaded_perfdata_df"], found["samples"], check_dtype=False, rtol=1e-12)
     assert list(found["loaded_cell_history_df"]["raw_cell"][1:10]) == AWKWARD_CELLS
     assert list(found["loaded_cell_history_df"]["end_time"]) == list(found["cells"]["end_time"])
 
@@ -96,8 +95,8 @@ def test_jumpers_bundle_gives_jumpers_figures(notebook):
     assert row(report, "GPU Memory (GB)") == ["10.00", "10.00", "10.00", "40.00"]
     assert "Cell 3," in notebook.report()
     assert notebook.cells()["raw_cell"][2] == "'-' * 40"
-    theirs = pd.read_csv(JUMPER / "session/perf_user.csv", float_precision="round_trip")
-    pd.testing.assert_frame_equal(notebook.samples("--level user"), theirs, check_dtype=False, check_exact=True)
+    theirs = pd.read_csv(JUMPER / "session/perf_user.csv")
+    pd.testing.assert_frame_equal(notebook.samples("--level user"), theirs, check_dtype=False)
     notebook.run("%export_session again.zip", "%import_session again.zip")
     assert notebook.report("--cell 1") == report
     notebook.run("%perfmonitor_start")

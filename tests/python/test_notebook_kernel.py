@@ -5,11 +5,10 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from gauger.notebook.cells import MAGICS
 from jupyter_client.manager import start_new_kernel
 from nbclient import NotebookClient
 from notebook_rig import figure
-
-from gauger.notebook.cells import MAGICS
 
 TOUR = Path(__file__).resolve().parents[2] / "examples/tour.ipynb"
 

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import pytest
-from notebook_rig import JUMPER, notebook_fixture  # noqa: F401
-
 import gauger
+import pytest
 from gauger import plots
+from notebook_rig import JUMPER, notebook_fixture  # noqa: F401
 
 
 @dataclass

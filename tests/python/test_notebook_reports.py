@@ -7,12 +7,11 @@ import subprocess
 import sys
 import time
 
-import pytest
-from notebook_rig import JUMPER, figure, notebook_fixture, row  # noqa: F401
-
 import gauger
+import pytest
 from gauger.notebook import build_perfmonitor_service, cells, sanity
 from gauger.notebook.session import MAX_RUNS, without
+from notebook_rig import JUMPER, figure, notebook_fixture, row  # noqa: F401
 
 LOCAL_MONITORS = ["thread", "subprocess_python", "native_c"]
 COLLECTOR = """

@@ -9,6 +9,8 @@ import sys
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+# Now, as pandas cannot be imported once Python is ending, and its absence should not show only after a long job.
+from . import tables  # noqa: F401
 from .magics import Magics
 from .output import failure_as_one_line
 
@@ -22,6 +24,7 @@ class Replay:
     def __init__(self, module: str, results: str) -> None:
         """The files that `finish` writes have names that start with `results`."""
         self._results = os.path.abspath(results)
+        self._pid = os.getpid()
         self._shell = _Shell.instance(
             user_module=sys.modules[module], config=Config({"HistoryManager": {"enabled": False}})
         )
@@ -42,6 +45,8 @@ class Replay:
 
     def finish(self) -> None:
         atexit.unregister(self.finish)
+        if os.getpid() != self._pid:
+            return
         self._service.end_cell()
         with failure_as_one_line():
             if self._service.recorder.profiler is not None:

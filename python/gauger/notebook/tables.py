@@ -18,6 +18,9 @@ from .output import naming_the_file
 
 # A spreadsheet would run text that starts like this. One more apostrophe makes it text, and comes off on reading.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_UNKNOWN = ["", "nan", "NaN", "NA", "N/A", "<NA>", "null"]
+# pandas' own parser may miss a number's last bit, and a sample at a cell's very end would then fall outside it.
+_READ_AS_TEXT = ("raw_cell", "time", "start_time", "end_time")
 
 
 def _guarded(text: str) -> str:
@@ -68,8 +71,8 @@ def _parse_json(path: Path, required: Sequence[str]) -> pd.DataFrame:
 
 
 def _parse_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
-    header = pd.read_csv(path, header=None, nrows=1, dtype=str).fillna("").iloc[0].str.strip()
-    if not header.isin(required).any():
+    header = pd.read_csv(path, header=None, nrows=1, dtype=str).fillna("").iloc[0]
+    if not header.str.strip().isin(required).any():
         raise ValueError(f"its first line must name the columns, with commas between them: {','.join(required)}")
     _require_columns(header, required)
     with warnings.catch_warnings():
@@ -77,7 +80,12 @@ def _parse_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
         warnings.simplefilter("error", pd.errors.ParserWarning)
         try:
             return pd.read_csv(
-                path, converters={"raw_cell": str}, float_precision="round_trip", index_col=False, low_memory=False
+                path,
+                dtype=dict.fromkeys(_READ_AS_TEXT, "object"),
+                keep_default_na=False,
+                na_values={name: _UNKNOWN for name in header if name != "raw_cell"},
+                index_col=False,
+                low_memory=False,
             )
         except pd.errors.ParserWarning as error:
             raise ValueError("its rows have more fields than its header") from error
@@ -113,7 +121,7 @@ def _make_numbers(frame: pd.DataFrame, shown: object, column: str, *, needed: bo
         row = frame.index[wrong][0]
         found = "empty" if values.isna()[row] else repr(str(values[row])[:40])
         raise GaugerError(f"{shown}, row {row + 1}: {column} is {found}, and must be a {'whole ' * whole}number")
-    frame[column] = numbers.astype(("int64" if needed else "Int64") if whole else "float64")
+    frame[column] = numbers.astype("int64" if needed else "Int64") if whole else values.astype("float64")
 
 
 def read_samples(path: Path, shown: object) -> pd.DataFrame:
