@@ -7,6 +7,8 @@
 #include <csignal>
 
 #include "base/error.h"
+#include "base/folder.h"
+#include "base/text.h"
 
 namespace gauger {
 namespace {
@@ -40,6 +42,11 @@ int spawn(const Invocation& invocation, const std::array<int, 3>& streams, Sessi
     const int given = streams.at(number);
     given < 0 ? ::posix_spawn_file_actions_addopen(&actions, number, "/dev/null", O_RDWR, 0)
               : ::posix_spawn_file_actions_adddup2(&actions, given, number);
+  }
+  // One that serves us would otherwise keep the host program's pipes open and its files locked.
+  for (const std::string& name : session == Session::kOwn ? names_in("/proc/self/fd") : std::vector<std::string>{}) {
+    const int number = parse_number<int>(name).value_or(0);
+    if (number > STDERR_FILENO) ::posix_spawn_file_actions_addclose(&actions, number);
   }
   // The agent blocks the signals that end it, and a child would inherit that.
   posix_spawnattr_t attributes;

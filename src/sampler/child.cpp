@@ -53,8 +53,10 @@ class Stream {
     return true;
   }
 
-  void read_the_rest() {
+  // Returns what follows the last line's end.
+  std::string_view read_the_rest() {
     for (int blocks = 0; blocks < kMostLastBlocks && read();) ++blocks;
+    return cutter_.rest();
   }
 
  private:
@@ -128,9 +130,10 @@ std::optional<int> Child::follow() {
     int status = 0;
     if (const int reaped = ::waitpid(pid_, &status, WNOHANG); reaped != 0) {
       output.read_the_rest();
-      errors.read_the_rest();
+      listener_.on_complaint(errors.read_the_rest());
       return reaped == pid_ ? std::optional{status} : std::nullopt;
     }
+    listener_.on_look();
     if (!is_asked_to_end_) continue;
     look = std::min(look, kBetweenSignals / 10);
     if (next_signal == Steady::time_point::max()) next_signal = Steady::now() + patience_;

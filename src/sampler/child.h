@@ -18,6 +18,8 @@ class Child {
     virtual ~Listener() = default;
     virtual void on_output(std::string_view line) = 0;
     virtual void on_complaint(std::string_view line) = 0;
+    // After each batch of lines, and at least once a second.
+    virtual void on_look() {}
     // Last. `status` is as from waitpid, or nothing if the host program took it.
     virtual void on_end(std::optional<int> status, bool was_asked) = 0;
   };

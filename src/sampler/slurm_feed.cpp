@@ -14,6 +14,8 @@ using profile::Row;
 // Rows asked for at the start, to compare the clocks by.
 constexpr std::int64_t kProbes = 4;
 constexpr Duration kBetweenProbes{25};
+// srun may tell of a task's end before it passes on what the task said last.
+constexpr double kLastWordsSeconds = 0.25;
 
 struct Node {
   std::size_t index = 0;
@@ -109,21 +111,30 @@ class SlurmFeed final : public Feed, Child::Listener {
     if (const auto labelled = parse_task_line(line)) {
       if (labelled->task < tasks_.size()) tasks_[labelled->task].speech().hear_complaint(labelled->text);
     } else if (const auto ends = parse_task_ends(line)) {
-      for (std::size_t i = 0; i < ends->nodes.size(); ++i) take_end(ends->nodes[i], ends->tasks[i], ends->how);
+      ends_.emplace_back(profile::monotonic_now(), *ends);
     } else if (complaint_.empty() && line.find("error: ") != std::string_view::npos) {
       complaint_ = printable(trim(line));
     }
   }
 
-  void take_end(const std::string& name, std::size_t number, const std::string& how) {
-    if (!nodes_.contains(name) || number >= tasks_.size()) return;
-    Task& task = tasks_[number];
-    task.release();
-    const std::string& complaint = task.speech().complaint();
-    end(name, how.starts_with("Exited") && !complaint.empty() ? complaint : how);
+  void on_look() override { settle_ends(profile::monotonic_now() - kLastWordsSeconds); }
+
+  // Those that srun told of before `time`.
+  void settle_ends(double time) {
+    for (; !ends_.empty() && ends_.front().first <= time; ends_.pop_front()) {
+      const auto& [names, numbers, how] = ends_.front().second;
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        if (!nodes_.contains(names[i]) || numbers[i] >= tasks_.size()) continue;
+        Task& task = tasks_[numbers[i]];
+        task.release();
+        const std::string& complaint = task.speech().complaint();
+        end(names[i], how.starts_with("Exited") && !complaint.empty() ? complaint : how);
+      }
+    }
   }
 
   void on_end(std::optional<int> /*status*/, bool /*was_asked*/) override {
+    settle_ends(profile::monotonic_now());
     for (Task& task : tasks_) task.release();
     for (const std::string& name : allocation_.nodes) {
       const Node& node = nodes_.at(name);
@@ -147,6 +158,8 @@ class SlurmFeed final : public Feed, Child::Listener {
   LiveProfile& profile_;
   Nodes nodes_;
   std::deque<Task> tasks_;
+  // With when each was told.
+  std::deque<std::pair<double, TaskEnds>> ends_;
   // srun's own first.
   std::string complaint_;
   std::atomic<double> asked_to_end_at_ = std::numeric_limits<double>::infinity();

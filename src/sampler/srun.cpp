@@ -18,7 +18,7 @@ constexpr std::string_view kError = "srun: error: ";
 // Only a shell knows the PID of the program that it is about to become.
 constexpr const char* kAsIgnored = R"(exec srun "$@" --ignore $$)";
 
-constexpr std::array kOptions{"--job-name=gauger", "--ntasks-per-node=1",
+constexpr std::array kOptions{"--job-name=gauger",
                               // The job's own steps keep all its CPUs, memory and GPUs, and the samplers see them all.
                               "--overlap", "--mem=0", "--cpu-bind=none", "--mpi=none", "--export=ALL",
                               // The rest go on when a task or a node dies.
@@ -98,6 +98,9 @@ Invocation srun_invocation(const Launch& launch, const Allocation& allocation) {
   flags.home = allocation.home;
   Invocation invocation{{"/bin/sh", "-c", kAsIgnored, "srun"}, option_variables(), kEndPatience};
   auto& words = invocation.arguments;
+  // Exact counts: a range of nodes with --ntasks-per-node has crashed the controller of Slurm 22.05.
+  const std::string count = std::to_string(allocation.nodes.size());
+  words.insert(words.end(), {"--nodes=" + count, "--ntasks=" + count});
   words.insert(words.end(), kOptions.begin(), kOptions.end());
   std::ranges::copy(launch.program.arguments, std::back_inserter(words));
   std::ranges::move(words_of(flags), std::back_inserter(words));

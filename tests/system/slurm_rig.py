@@ -69,6 +69,8 @@ class Node:
     gres: str
     # Its lines of gres.conf, where {dev} is the folder of device files.
     lines: list
+    # The start of its slurmd's command.
+    prefix: tuple = ()
 
 
 @dataclass
@@ -100,7 +102,7 @@ class Slurm:
         self._start_accounts()
         self.start_controller()
         for node in nodes:
-            self._start(node, "slurmd", "-D", "-N", node)
+            self.start_node(node)
         self.drain()
 
     def _configure(self, device_files, tracking):
@@ -155,6 +157,15 @@ class Slurm:
     def start_controller(self):
         self._start("slurmctld", "slurmctld", "-D")
         self._await("scontrol", "ping")
+
+    def start_node(self, node):
+        self._start(node, *self._nodes[node].prefix, "slurmd", "-D", "-N", node)
+
+    def kill_node(self, node):
+        """Kills the first program of the node's command."""
+        daemon = self._daemons.pop(node)
+        daemon.kill()
+        daemon.wait()
 
     def stop_controller(self):
         controller = self._daemons.pop("slurmctld")
