@@ -179,6 +179,9 @@ class Slurm:
         self.run("scancel", "--partition=gpu")
         self._await("sinfo", "-hN", "-o%t", until=lambda states: states.split() == ["idle"] * len(self._nodes))
 
+    def await_idle_queue(self):
+        self._await("squeue", "-h", "--states=PENDING,CONFIGURING,RUNNING", until=lambda jobs: not jobs)
+
     def submit(self, *options, user="user1", script=None):
         """Returns the job's id."""
         command = ("sbatch", "--parsable", "--output=/dev/null", *options)
