@@ -13,8 +13,10 @@ import gauger
 needs_slurm = pytest.mark.skipif(LACK is not None, reason=str(LACK))
 
 COLLECTOR = """
-class Answer:
-    columns = {"value": "gauge"}
+import gauger
+
+class Answer(gauger.Collector):
+    columns = [gauger.Column("value")]
 
     def read(self):
         print("Read")
