@@ -61,7 +61,8 @@ void raise_descriptor_limit() {
 }
 
 void sample(const Flags& flags, const profile::Plugins& plugins, const Streams& streams) {
-  const auto write = std::bind_front(&Streams::write, &streams);
+  const bool is_folded = flags.as_table && !flags.home.empty();
+  const auto write = [&](std::string_view text) { streams.write(is_folded ? folded(text) : text); };
   const auto lines = flags.as_table ? table_writer(write) : json_line_writer(write, say);
   std::optional<AwayFromHome> away;
   if (!flags.home.empty() && flags.home != profile::node_name()) away.emplace(flags.plan, *lines);

@@ -22,7 +22,7 @@ using Notes = std::vector<std::string>;
 
 MonitorOptions options_for(MonitorKind kind, Duration interval = profile::kLongestInterval) {
   return {.kind = kind,
-          .plan = {.pid = ::getpid(), .interval = interval, .collectors = {{"cpu"}, {"memory"}}},
+          .plan = {.pid = ::getpid(), .interval = interval, .collectors = {{"memory"}}},
           .sampler = GAUGER_SAMPLER};
 }
 

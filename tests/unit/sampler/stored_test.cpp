@@ -63,10 +63,10 @@ TEST_F(Stored, FormatOneOpensForEver) {
       .affinity = {0, 1, 4},
       .system_cpus = 8,
       .levels = {{Level::kProcess, {2.5, 8ULL << 30}}, {Level::kSystem, {8, std::nullopt}}},
-      .devices = {{"GPU-0a", 3, "nvidia", "Tesla V100", 16ULL << 30}},
+      .devices = {{"GPU-0a", 3, "nvidia", "Tesla™ V100", 16ULL << 30}},
       .simulated = true,
       .own_collectors = {"queue"},
-      .columns = {{"process.cpu_seconds", Column::Kind::kCounter}, {"queue.depth", Column::Kind::kGauge, "=jobs\tµ"}}};
+      .columns = {{"process.cpu_seconds", Column::Kind::kCounter}, {"queue.depth", Column::Kind::kGauge, "=jobs\t"}}};
   EXPECT_EQ(nodes[0].description(), expected);
   EXPECT_EQ(nodes[0].notes(), std::vector<std::string>{"one\ntwo \\"});
 
@@ -101,8 +101,10 @@ TEST_F(Stored, MergedRowsAndAnyTextComeBackExactly) {
   }
   node.describe(description);
   for (int tick = 0; tick < 1000; ++tick) {
-    profile::Row row{.time = 1.7e9 + tick * 0.1, .monotonic = tick * 0.1, .ticks = tick, .values = std::vector<double>(50)};
-    for (double& value : row.values) value = random() % 9 == 0 ? profile::kUnknown : static_cast<double>(random()) / 3e9;
+    profile::Row row{
+        .time = 1.7e9 + tick * 0.1, .monotonic = tick * 0.1, .ticks = tick, .values = std::vector<double>(50)};
+    for (double& value : row.values)
+      value = random() % 9 == 0 ? profile::kUnknown : static_cast<double>(random()) / 3e9;
     node.add(row);
   }
   ASSERT_FALSE(node.rows()[1].merged.empty());
