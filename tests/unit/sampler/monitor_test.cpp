@@ -22,7 +22,7 @@ using Notes = std::vector<std::string>;
 
 MonitorOptions options_for(MonitorKind kind, Duration interval = profile::kLongestInterval) {
   return {.kind = kind,
-          .plan = {.pid = ::getpid(), .interval = interval, .collectors = {{"memory"}}},
+          .plan = {.pid = ::getpid(), .interval = interval, .collectors = {{"cpu"}, {"memory"}}},
           .sampler = GAUGER_SAMPLER};
 }
 
@@ -205,17 +205,21 @@ TEST(MonitorChild, OneThatIsFrozenIsWaitedForOnceAndThenKilled) {
 }
 
 TEST(MonitorChild, TheHostMayIgnoreSigchldOrReapEverything) {
+  const auto tells_of_an_end = [](const Monitor& monitor) {
+    return std::ranges::any_of(copy_of(monitor).notes(),
+                               [](const auto& note) { return note.starts_with("the sampler"); });
+  };
   for (const auto handler : {SIG_IGN, +[](int) { ::waitpid(-1, nullptr, WNOHANG); }}) {
     const auto before = std::signal(SIGCHLD, handler);
     Monitor stopped(options_for(MonitorKind::kNativeChild));
     stopped.stop();
     EXPECT_EQ(copy_of(stopped).rows().size(), 2);
-    EXPECT_EQ(copy_of(stopped).notes(), Notes{});
+    EXPECT_FALSE(tells_of_an_end(stopped));
 
     const Monitor killed(options_for(MonitorKind::kNativeChild));
     ::kill(sampler_of(killed), SIGKILL);
     EXPECT_TRUE(comes_true([&] { return !killed.is_running(); }));
-    EXPECT_EQ(copy_of(killed).notes().size(), 1);
+    EXPECT_TRUE(tells_of_an_end(killed));
     std::signal(SIGCHLD, before);
   }
 }

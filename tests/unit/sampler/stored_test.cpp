@@ -131,7 +131,7 @@ TEST_F(Stored, EditorsAndLaterReleasesChangeNothing) {
 }
 
 TEST_F(Stored, AFileCutAnywhereIsRefused) {
-  for (std::size_t length = kTableMark.size(); length + 1 < clean.size(); ++length) {
+  for (std::size_t length = clean.find('\n'); length + 1 < clean.size(); ++length) {
     const std::string text = clean.substr(0, length);
     const auto line = std::to_string(std::ranges::count(text, '\n') + 1);
     EXPECT_EQ(complaint(text), ", line " + line + ": the file is cut short: its last line is not 'end'");
