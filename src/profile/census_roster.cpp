@@ -64,6 +64,9 @@ bool Roster::is_orphan(int pid, const Family& family) const {
 
 void Roster::judge(int pid, Family family) {
   if (by_pid_.contains(pid)) return;
+  // Its parent may have ended this moment.
+  if (!by_pid_.contains(family.parent) && !strangers_.contains(family.parent))
+    family = proc_.family(pid).value_or(family);
   const Process* parent = parent_in(family);
   const Standing above = parent != nullptr ? parent->standing : Standing{};
   const Standing standing = membership_.judge(pid, family, above);
@@ -118,6 +121,11 @@ void Roster::adopt(int pid) {
     const int next = pids.back();
     pids.pop_back();
     if (Process* known = find(next)) {
+      if ((known->standing.children & kTree) != 0) continue;
+      // So far it has counted only at other levels.
+      const Counters& booked = known->account.booked();
+      totals_.add_cpu(kTree, booked.cpu + booked.reaped_cpu, std::nullopt, true);
+      totals_.add_io(kTree, booked.io.value_or(Io{}));
       totals_.leave(*known);
       known->standing = membership_.judge(next, known->family, tree, known->standing);
       totals_.enter(*known);

@@ -33,6 +33,7 @@ void Round::bury(Process& process) {
   const bool was_in_tree = (process.standing.children & kTree) != 0;
   findings_.had_death |= was_in_tree;
   findings_.gone.push_back(process.pid);
+  if (was_in_tree) findings_.gone_from_tree.push_back(process.pid);
   // A zombie's figures were final.
   Estate estate = process.account.bequest(process.family.ended() && !process.is_read ? 0 : process.standing.children);
   estate.may_be_orphans |= process.is_orphaned;

@@ -12,8 +12,9 @@ struct Findings {
   // One in the tree that runs and ignores SIGCHLD.
   const Process* discards_children = nullptr;
   std::vector<const Process*> refuse_io;
-  // The numbers of those that are gone.
+  // The numbers of those that are gone, and of the tree's among them.
   std::vector<int> gone;
+  std::vector<int> gone_from_tree;
 };
 
 // Reads the processes that have changed until parents and children agree on who is gone, and then books their gains.

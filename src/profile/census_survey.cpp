@@ -18,14 +18,13 @@ constexpr double kWakefulSeconds = 3;
 
 Survey::Survey(Proc& proc, const Membership& membership, const std::vector<host::Mount>& mounts, Notes& notes, int cpus,
                const Need& first)
-    : proc_(proc),
-      membership_(membership),
-      notes_(notes),
+    : notes_(notes),
       cpus_(cpus),
       roster_(proc, membership, totals_, [this](Process& process) { welcome(process); }),
       round_(proc, roster_, totals_, membership.watched()),
       births_(proc),
       cgroup_(proc, mounts, roster_, totals_, membership.watched()),
+      strays_(proc, roster_, cgroup_),
       need_(first),
       previous_at_(first.now),
       listed_at_(first.now) {
@@ -101,7 +100,7 @@ void Survey::tick(const Need& need) {
   }
   refresh_some();
   finish_round();
-  if (adopt_strays()) finish_round();
+  if (strays_.adopt_ours()) finish_round();
 
   totals_.end_tick();
   cgroup_.end_tick(sweeps, need_.everything);
@@ -131,7 +130,7 @@ void Survey::refresh_some() {
 void Survey::finish_round() {
   const std::chrono::duration<double> most_cpu{(monotonic_now() - previous_began_) * cpus_};
   const Findings findings = round_.finish(need_, std::chrono::duration_cast<CpuTime>(most_cpu));
-  if (findings.had_death) death_in_tick_ = ticks_;
+  strays_.note(findings);
   for (const Process* process : findings.refuse_io) notes_.io_is_refused(*process);
   if (ticks_ > 1 && !cgroup_.is_exclusive()) {
     if (findings.discards_children != nullptr && births_.has_missed_any()) {
@@ -149,30 +148,6 @@ void Survey::finish_round() {
   if (reused.empty()) return;
   roster_.consider(reused, need_.now);
   finish_round();
-}
-
-// It shares a process group with the tree, or a session that the tree began, or the tree's own cgroup.
-bool Survey::is_kin(int pid) const {
-  const auto family = proc_.family(pid);
-  const auto is_related = [&](const auto& process) {
-    return (process->standing.children & kTree) != 0 &&
-           (process->family.process_group == family->process_group || process->pid == family->session);
-  };
-  return family && (std::ranges::any_of(roster_.all(), is_related) || cgroup_.holds(pid));
-}
-
-bool Survey::adopt_strays() {
-  // Its parent's end shows in the tree within a tick, either way, of its own birth.
-  std::vector<int> strays = roster_.take_strays();
-  if (death_in_tick_ < ticks_ - 1) {
-    doubtful_strays_ = std::move(strays);
-    return false;
-  }
-  strays.insert(strays.end(), doubtful_strays_.begin(), doubtful_strays_.end());
-  doubtful_strays_.clear();
-  std::erase_if(strays, [&](int pid) { return !is_kin(pid); });
-  for (const int pid : strays) roster_.adopt(pid);
-  return !strays.empty();
 }
 
 void Survey::rest_sleepers() {

@@ -3,7 +3,7 @@
 #include "profile/census_births.h"
 #include "profile/census_cgroup.h"
 #include "profile/census_notes.h"
-#include "profile/census_round.h"
+#include "profile/census_strays.h"
 
 namespace gauger::profile::census {
 
@@ -31,12 +31,9 @@ class Survey {
   void look_at_polled();
   void refresh_some();
   void finish_round();
-  bool adopt_strays();
-  bool is_kin(int pid) const;
+
   void rest_sleepers();
 
-  Proc& proc_;
-  const Membership& membership_;
   Notes& notes_;
   int cpus_;
   Totals totals_;
@@ -44,6 +41,7 @@ class Survey {
   Round round_;
   Births births_;
   OwnCgroup cgroup_;
+  Strays strays_;
 
   Need need_;
   std::int64_t ticks_ = 0;
@@ -59,8 +57,7 @@ class Survey {
   // The rotation's place, and the turns that it has earned.
   std::size_t next_refreshed_ = 0;
   double refreshes_ = 0;
-  std::int64_t death_in_tick_ = -2;
-  std::vector<int> doubtful_strays_;
+
   bool cgroup_is_due_ = false;
   Process* self_ = nullptr;
   std::array<CpuTime, 3> cpu_{};

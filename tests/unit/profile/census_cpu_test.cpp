@@ -21,6 +21,10 @@ void burn_and_hold(double before, double after) {
   burn(after);
 }
 
+void await_gone(int pid) {
+  wait_until([&] { return ::kill(pid, 0) != 0; });
+}
+
 // Ticks as fast as it can while the puppet runs to its end.
 void tick_through(Puppet& puppet, Watch& watch) {
   std::atomic<bool> is_over = false;
@@ -174,7 +178,7 @@ TEST(CensusCpu, KeepsAnOrphanAndItsTime) {
           burn(0.03);
           hold();
           ::kill(parent, SIGKILL);
-          wait_until([&] { return ::kill(parent, 0) != 0; });
+          await_gone(parent);
           burn(0.03);
           hold(::getpid());
           burn(0.1);
@@ -196,13 +200,12 @@ TEST(CensusCpu, KeepsAnOrphanAndItsTime) {
   });
 }
 
-TEST(CensusCpu, FindsAnOrphanWhoseParentWasNeverSeenButNoOthers) {
-  without_root([] {
-    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+void expect_only_our_orphan(const std::vector<Level>& levels) {
+  without_root([&] {
     const auto leave_orphan = [] {
       await(start([] {
         start([parent = ::getpid()] {
-          wait_until([&] { return ::kill(parent, 0) != 0; });
+          await_gone(parent);
           burn(0.05);
           hold(::getpid());
         });
@@ -218,13 +221,41 @@ TEST(CensusCpu, FindsAnOrphanWhoseParentWasNeverSeenButNoOthers) {
       });
       linger();
     });
+    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     Puppet other(leave_orphan, ::setsid);
-    Watch watch({.pid = static_cast<int>(shell.go())});
+    Watch watch({.pid = static_cast<int>(shell.go()), .levels = levels});
     const auto ours = static_cast<int>(shell.go());
     const auto theirs = static_cast<int>(other.go());
     EXPECT_NEAR(watch.tick().cpu(), 0.055, 0.015);
     EXPECT_TRUE(watch.census().is_member(ours, Level::kProcess));
     EXPECT_FALSE(watch.census().is_member(theirs, Level::kProcess));
+  });
+}
+
+TEST(CensusCpu, FindsAnOrphanWhoseParentWasNeverSeenButNoOthers) {
+  expect_only_our_orphan({Level::kProcess});
+  expect_only_our_orphan({Level::kProcess, Level::kUser});
+}
+
+TEST(CensusCpu, FindsAnOrphanInTheSessionOfAMemberThatIsGone) {
+  without_root([] {
+    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+    Puppet puppet([] {
+      await(start([] {
+        ::setsid();
+        hold();
+        start([parent = ::getpid()] {
+          await_gone(parent);
+          hold(::getpid());
+        });
+      }));
+      linger();
+    });
+    Watch watch(puppet);
+    puppet.go();
+    watch.tick();
+    const auto orphan = static_cast<int>(puppet.go());
+    EXPECT_TRUE(watch.tick().census().is_member(orphan, Level::kProcess));
   });
 }
 
