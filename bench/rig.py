@@ -46,6 +46,11 @@ def paced(rounds: int, seconds: float) -> Iterator[int]:
         yield number
 
 
+def cpu_seconds(pid: int) -> float:
+    """Of all its threads, living and ended, to the nanosecond. This id is what clock_getcpuclockid gives."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
 def label_values(page: str, metric: str, label: str) -> set[str]:
     return set(re.findall(rf'^{metric}{{(?:.*,)?{label}="([^"]*)"', page, re.MULTILINE))
 
@@ -76,8 +81,7 @@ class Server:
             return client.connect_ex(("127.0.0.1", self.port)) == 0
 
     def cpu_seconds(self) -> float:
-        """Of all its threads, living and ended, to the nanosecond. This id is what clock_getcpuclockid gives."""
-        return time.clock_gettime(~self.process.pid << 3 | 2)
+        return cpu_seconds(self.process.pid)
 
     def mebibytes(self, name: str) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
