@@ -4,7 +4,7 @@
 import json
 import sys
 
-import psutil
+import psutil  # type: ignore[import-untyped, import-not-found, unused-ignore]
 from rig import paced
 
 

@@ -92,7 +92,7 @@ def compare(build: Path, case: Case, seconds: float, rounds: int) -> bool | None
     ours, plain, psutil = (statistics.median(column) for column in zip(*costs, strict=True))
     print(f"{case.name:28}{ours:>7,.0f}{plain:>9,.0f}{psutil:>9,.0f}", end="")
     print(f"{plain / ours:>12.1f}{case.target:>8}{psutil / ours:>11.0f}", flush=True)
-    return plain / ours >= case.target
+    return bool(plain / ours >= case.target)
 
 
 def holds_the_rate(build: Path, seconds: float) -> bool:
