@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace gauger::cli {
 namespace {
@@ -19,23 +20,27 @@ bool write_all(const Descriptor& file, std::string_view content) {
   return true;
 }
 
-bool is_stream(const fs::path& path) {
-  std::error_code ignored;
-  // /dev/stdout may lead to a regular file, which has the command's output.
-  const bool is_descriptor =
-      fs::is_symlink(path, ignored) && (path.native().starts_with("/dev/") || path.native().starts_with("/proc/"));
-  return is_descriptor || (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored));
+// The names are those that shells know.
+std::optional<int> descriptor_named(const fs::path& path) {
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  const bool is_number = path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd";
+  return is_number ? parse_number<int>(path.filename().native()) : std::nullopt;
 }
 
 }  // namespace
 
 LateFile::LateFile(const fs::path& path) : path_(path) {
-  if (is_stream(path)) {
-    stream_ = Descriptor{::open(path.c_str(), O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC)};
+  std::error_code error;
+  const auto inherited = descriptor_named(path);
+  if (inherited || (fs::exists(path, error) && !fs::is_regular_file(path, error))) {
+    // If it were opened again, it would not share its place in a file with the command and the shell.
+    stream_ = Descriptor{inherited ? ::fcntl(*inherited, F_DUPFD_CLOEXEC, 0)
+                                   : ::open(path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC)};
     if (!stream_) throw system_failure("cannot write " + path.string());
+    if ((::fcntl(stream_.get(), F_GETFL) & O_ACCMODE) == O_RDONLY) throw Error(path.string() + " is open only to read");
     return;
   }
-  std::error_code error;
   if (fs::is_symlink(path, error)) path_ = fs::weakly_canonical(path);
   if (::access(path_.c_str(), W_OK) != 0 && errno != ENOENT) throw system_failure("cannot write " + path_.string());
   open_draft();

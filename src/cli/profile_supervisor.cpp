@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <functional>
 #include <thread>
 
 #include "base/error.h"
@@ -23,6 +24,12 @@ sigset_t all_signals() {
   sigset_t signals;
   ::sigfillset(&signals);
   return signals;
+}
+
+bool is_pending(int signal) {
+  sigset_t pending;
+  ::sigpending(&pending);
+  return ::sigismember(&pending, signal) == 1;
 }
 
 // Suffers its default action, though it is blocked and may be ignored.
@@ -115,9 +122,7 @@ void Supervisor::pass_on(const std::vector<signalfd_siginfo>& signals) {
     pass_on(signal, was_seen || (witness_.descriptor() < 0 && signal.ssi_code == SI_KERNEL));
   }
   // What the witness alone was sent must not cancel a later signal of ours.
-  sigset_t pending;
-  ::sigpending(&pending);
-  std::erase_if(sent_to_group_, [&](int signal) { return ::sigismember(&pending, signal) == 0; });
+  std::erase_if(sent_to_group_, std::not_fn(is_pending));
 }
 
 void Supervisor::pass_on(const signalfd_siginfo& signal, bool group_had_it) {
@@ -133,7 +138,8 @@ void Supervisor::pass_on(const signalfd_siginfo& signal, bool group_had_it) {
 }
 
 void Supervisor::follow_stop() {
-  if (stopped_by_ == 0) return;
+  // To stop now would discard a SIGCONT that has come already.
+  if (stopped_by_ == 0 || is_pending(SIGCONT)) return;
   const int its_group = ::getpgid(launch_.pid());
   const bool took_terminal = its_group != ::getpgrp() && ::tcgetpgrp(terminal_.get()) == its_group;
   // Whoever stops the command alone, as a CPU limiter does, would not continue us.

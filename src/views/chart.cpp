@@ -85,7 +85,7 @@ std::string drawing_of(const Chart& chart, std::size_t index, const Axis& up) {
   for (const Run run : runs_where([&](int slice) { return slices[slice].weight > 0; })) {
     const std::string mean = path_through(points_of(series.trace, run, &Slice::mean, up));
     line += mean;
-    if (chart.series.size() == 1) area += fmt::format("{}V{}H{}Z", mean, zero, 2 * run.from);
+    if (chart.is_filled) area += fmt::format("{}V{}H{}Z", mean, zero, 2 * run.from);
     if (!has_band) continue;
     auto outline = points_of(series.trace, run, &Slice::highest, up);
     const auto below = points_of(series.trace, run, &Slice::lowest, up);

@@ -43,6 +43,8 @@ struct Chart {
   // Of the vertical axis, which otherwise fits the data.
   std::optional<std::pair<double, double>> limits;
   std::vector<Series> series;
+  // Shades the area under each line.
+  bool is_filled = false;
 };
 
 // A figure with inline SVG, for a Page. Its text keeps its size at any width.

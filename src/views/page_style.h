@@ -39,12 +39,14 @@ th, td { padding: 8px 10px; text-align: left; white-space: nowrap }
 th { font-weight: 500 }
 td { border-top: 1px solid var(--rule) }
 .number { text-align: right }
+@media (max-width: 600px) { th, td { padding: 7px 5px; font-size: 12px }
+  th, td:not(.number) { white-space: normal; overflow-wrap: normal } }
 ul.card { padding-left: 34px }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 400px), 1fr)); gap: 12px }
 figure { break-inside: avoid }
 figcaption { font-weight: 600 }
 figcaption span { margin-left: 4px; font-size: 13px; font-weight: 400 }
-figure > svg { display: block; width: calc(100% - 52px); margin: 18px 12px 24px 40px; overflow: visible }
+figure > svg { display: block; width: calc(100% - 56px); margin: 18px 12px 24px 44px; overflow: visible }
 svg svg { overflow: visible }
 svg text { fill: var(--soft); font-size: 11px; font-variant-numeric: tabular-nums }
 svg line { stroke: var(--rule); shape-rendering: crispEdges }

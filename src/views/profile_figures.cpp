@@ -51,7 +51,8 @@ std::string known(const std::vector<std::pair<Figure, std::string>>& phrases) {
 Figure sum(Figure one, Figure other) { return one || other ? Figure{one.value_or(0) + other.value_or(0)} : one; }
 
 std::string sampling_of(const Summary& summary) {
-  std::string text = count_of(summary.samples, "sample");
+  std::string text =
+      summary.samples == 0 ? "no sample between its start and its end" : count_of(summary.samples, "sample");
   if (summary.missed_samples > 0)
     text += fmt::format(", {} missed", number(static_cast<double>(summary.missed_samples)));
   if (summary.level != profile::Level::kProcess) text += fmt::format(", at the {} level", to_string(summary.level));

@@ -84,6 +84,7 @@ std::string first_of(std::size_t count) {
 
 Chart chart_of(const Plot& plot, const Plotter& all) {
   Chart chart = all.empty_chart(plot);
+  chart.is_filled = plot.type == Plot::Type::kSingle;
   chart.title += first_of(plot.lines.size());
   for (std::size_t index = 0; index < std::min(plot.lines.size(), kMostLines); ++index) {
     const PlotLine& line = plot.lines[index];
@@ -117,7 +118,8 @@ void add_plots(Page& page, const ProfiledRun& run, const profile::Profile& recor
   std::vector<Chart> charts;
   std::ranges::transform(plots, std::back_inserter(charts), [&](const Plot& plot) { return chart_of(plot, all); });
   page.add_heading(recorded.size() > 1 ? "All nodes over time" : "Over time");
-  page.add_remark("A line is the mean, and its band runs from the lowest to the highest. Grey stretches have no data.");
+  page.add_remark(
+      "A line is the mean, and its band the range over time, cores or devices. Grey stretches have no data.");
   page.add_charts(charts);
   if (recorded.size() == 1) return;
   page.add_heading("Each node over time" + first_of(recorded.size()));

@@ -55,9 +55,10 @@ def test_the_summary_has_the_promised_fields_in_a_file_and_as_the_format(gauger)
 
 def test_a_summary_to_standard_output_follows_the_commands(gauger):
     log = gauger.home / "log"
-    gauger.run("profile", "--summary", "/dev/stdout", "echo", "mine", prefix=("sh", "-c", f'"$@" > {log}', "sh"))
-    mine, ours = log.read_text().splitlines()
-    assert (mine, json.loads(ours)["exit_code"]) == ("mine", 0)
+    shell = ("sh", "-c", f'("$@"; echo later) > {log}', "sh")
+    gauger.run("profile", "--summary", "/dev/stdout", "echo", "mine", prefix=shell)
+    mine, ours, later = log.read_text().splitlines()
+    assert (mine, json.loads(ours)["exit_code"], later) == ("mine", 0, "later")
 
 
 def test_a_short_commands_cpu_is_the_kernels(gauger):
@@ -87,7 +88,7 @@ def test_a_child_from_before_we_began_is_not_counted(gauger):
 
 
 def test_a_peak_between_ticks_is_seen_and_our_own_memory_is_not(gauger):
-    summary, _ = summary_of(gauger, "--interval", "1m", *python("b'x' * (int('100') << 20)"))
+    summary, _ = summary_of(gauger, "--interval", "1m", *python("b'x' * (100 << 20)"))
     assert 100 * MIB < summary["peak_rss_bytes"] < 120 * MIB
     summary, result = summary_of(gauger, "true")
     assert summary["peak_rss_bytes"] < 8 * MIB
@@ -201,7 +202,7 @@ def test_the_folder_has_each_level_and_no_secret_and_names_stay_text(gauger):
     assert not report.attributes & {"src", "href"}
 
     gauger.write("gauger.yaml", "profile: {plots: {default_subsets: [mem]}}")
-    gauger.run("profile", "--output", out, "true")
+    gauger.run("profile", "--output", out, "sleep", "0.1")
     assert not (out / "perf_system.csv").exists()
     assert Report(out / "report.html").tags.count("figure") == 1
 

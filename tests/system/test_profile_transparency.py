@@ -123,6 +123,22 @@ def test_a_command_that_alone_is_stopped_and_continued_does_not_leave_us_stopped
     assert rest_heard_by(process) == ""
 
 
+def test_a_hang_up_reaches_it_where_we_lead_the_session(gauger):
+    outer, inner = os.openpty()
+    command = ["setsid", "--ctty", PROGRAM, "profile", "sh", "-c", "echo running; exec sleep 600"]
+    with subprocess.Popen(command, env=gauger.environment, stdin=inner, stdout=inner, stderr=inner) as process:
+        os.close(inner)
+        assert os.read(outer, 7) == b"running"
+        os.close(outer)
+        assert process.wait(timeout=30) == 128 + signal.SIGHUP
+
+
+def test_a_reader_of_the_summary_that_has_gone_does_not_cost_the_status(gauger):
+    with gauger.start("profile", "sh", "-c", "sleep 0.1; exit 3") as process:
+        process.stderr.close()
+        assert process.wait(timeout=30) == 3
+
+
 @pytest.mark.parametrize("script, status", [("exit 0", 0), ("exit 200", 200), ("kill -9 $$", 137), ("kill -2 $$", 130)])
 def test_its_status_is_ours(gauger, script, status):
     file = gauger.home / "summary.json"
