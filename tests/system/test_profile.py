@@ -156,7 +156,8 @@ def test_a_failed_write_costs_neither_the_status_nor_the_summary_nor_an_earlier_
 
 def test_a_sampler_that_dies_costs_only_its_samples(gauger):
     kill_sampler = (
-        "import glob, os\n"
+        "import glob, os, time\n"
+        "time.sleep(0.3)\n"
         "for file in glob.glob(f'/proc/{os.getppid()}/task/*/children'):\n"
         "    for pid in open(file).read().split():\n"
         "        if open(f'/proc/{pid}/comm').read() == 'gauger-sampler\\n': os.kill(int(pid), 9)\n"
