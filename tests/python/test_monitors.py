@@ -87,5 +87,5 @@ def test_a_span_covers_both_nodes_and_their_python_collectors(slurm, home):
 def test_the_sanity_check_passes(slurm, home):
     (home / "cells.ipy").write_text(NOTEBOOK)
     output = in_batch_job(slurm, new_folder(slurm), sys.executable, "-m", "IPython", home / "cells.ipy")
-    assert "passed" in output
+    assert "slurm_multinode monitor PASSED" in output
     assert "n1" in output and "n2" in output
