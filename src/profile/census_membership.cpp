@@ -52,7 +52,7 @@ Membership::Membership(const Plan& plan, const Proc& proc)
   for (const Level level : plan.levels) levels_ |= set_of(level) & kAnyLevel;
   for (auto each = family; each && ancestors_.insert(each->parent).second;) each = proc.family(each->parent);
   std::vector<int> helpers = plan.ignored;
-  helpers.push_back(::getpid());
+  if (watched_ != ::getpid()) helpers.push_back(::getpid());
   for (const int pid : helpers) {
     if (const auto helper = proc.family(pid)) helpers_.emplace(pid, helper->start_ticks);
   }
@@ -65,7 +65,7 @@ Standing Membership::judge(int pid, const Family& family, const Standing& parent
   const bool is_helper =
       before.is_helper || parent.has_helpers || (helper != helpers_.end() && helper->second == family.start_ticks);
   Sets sets = before.children | (parent.children & kCgroup);
-  if (is_helper && !is_watched) {
+  if (is_helper && (!is_watched || pid == ::getpid())) {
     // One that has started the watched process takes in its orphans.
     return {
         .own = sets & kCgroup, .children = sets & kCgroup, .is_helper = true, .has_helpers = !ancestors_.contains(pid)};

@@ -88,22 +88,23 @@ def run(slurm):
     return Run(slurm)
 
 
+def many_devices(slurm):
+    return slurm.sandbox.write("devices.yaml", json.dumps({"devices": [{"load": 0.37}] * 32}))
+
+
 def notes_on_samplers(summary):
     return [note for note in summary["notes"] if "sampler" in note]
 
 
 @needs_slurm
 def test_uneven_ranks_of_a_batch_job_whose_step_takes_all_it_has(slurm, run):
-    # So many that a row is longer than srun passes on in one piece.
-    devices = slurm.sandbox.write("devices.yaml", json.dumps({"devices": [{"load": 0.37}] * 32}))
     step = ("srun", "--exclusive", "--immediate=20", "python3", burn_script(slurm), run.folder, "2", "0.2")
-    run.start(("sbatch", "-N2", "-n2", "--gpus-per-task=1"), "--simulate", devices, "--", *step)
+    run.start(("sbatch", "-N2", "-n2", "--gpus-per-task=1"), "--simulate", many_devices(slurm), "--", *step)
     summary, nodes = run.finish()
 
     assert list(nodes) == ["n1", "n2"]
     assert notes_on_samplers(summary) == []
-    assert len("\t".join(nodes["n2"].rows[-1].values())) > 1024
-    assert len(summary["devices"]) == 64
+    assert [device["node"] for device in summary["devices"]] == ["n1", "n2"]
     burnt = {name: float((run.folder / name).read_text()) for name in nodes}
     seen = {node["node"]: node["cpu_seconds"] for node in summary["nodes"]}
     assert seen["n2"] == pytest.approx(burnt["n2"], abs=0.03)
@@ -122,6 +123,16 @@ def test_neither_srun_nor_a_sampler_is_counted(slurm, run):
     _, nodes = run.finish()
     assert [max(node.values("process.count")) for node in nodes.values()] == [1, 0]
     assert max(nodes["n2"].values("slurm.count")) == 0
+
+
+@needs_slurm
+def test_rows_longer_than_srun_passes_on_in_one_piece_arrive_whole(slurm, run):
+    run.start(("salloc", "-N2"), "--simulate", many_devices(slurm), "--", "sleep", "0.5")
+    summary, nodes = run.finish()
+    assert notes_on_samplers(summary) == []
+    for node in nodes.values():
+        assert len("\t".join(node.rows[-1].values())) > 1024
+        assert node.values("gpu31.utilization_ratio")[-1] == 0.37
 
 
 @needs_slurm
