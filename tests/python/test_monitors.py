@@ -61,7 +61,9 @@ def in_batch_job(slurm, folder, *command):
     """Returns its output."""
     kept = [f"{name}={os.environ[name]}" for name in ("HOME", "GAUGER_CONFIG", "PYTHONPATH") if name in os.environ]
     output = folder / "output"
-    job = slurm.submit("-N2", f"--output={output}", user=0, script=("--wrap", shlex.join(["env", *kept, *map(str, command)])))
+    job = slurm.submit(
+        "-N2", f"--output={output}", user=0, script=("--wrap", shlex.join(["env", *kept, *map(str, command)]))
+    )
     [record] = slurm.records(job)
     assert record.state == "COMPLETED", output.read_text()
     return output.read_text()

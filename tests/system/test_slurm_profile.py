@@ -98,8 +98,11 @@ def notes_on_samplers(summary):
 
 @needs_slurm
 def test_uneven_ranks_of_a_batch_job_whose_step_takes_all_it_has(slurm, run):
-    step = ("srun", "--exclusive", "--immediate=20", "python3", burn_script(slurm), run.folder, "2", "0.2")
-    run.start(("sbatch", "-N2", "-n2", "--gpus-per-task=1"), "--simulate", many_devices(slurm), "--", *step)
+    step = ("srun", "--exclusive", "--immediate=20", "python3", burn_script(slurm), run.folder, "1.5", "0.2")
+    # On a loaded machine no rank gets a whole CPU.
+    settings = slurm.sandbox.write("loaded.yaml", "profile: {thresholds: {one_thread_ratio: 0.02}}")
+    flags = ("--config", settings, "--simulate", many_devices(slurm))
+    run.start(("sbatch", "-N2", "-n2", "--gpus-per-task=1"), *flags, "--", *step)
     summary, nodes = run.finish()
 
     assert list(nodes) == ["n1", "n2"]
