@@ -14,7 +14,7 @@ inline constexpr double kGiB = 0x1p30;
 struct Course {
   Course(double constant) : at([constant](double) { return constant; }) {}
   template <std::invocable<double> Function>
-  Course(Function function) : at(function) {}
+  Course(const Function& function) : at(function) {}
 
   std::function<double(double)> at;
 };
