@@ -14,6 +14,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kUsualPssInterval = 10s;
+// At 100 Hz, the clocks of 1,000 sleepers would take a sixth of a CPU.
+constexpr Duration kSleepersInterval = 100ms;
 
 std::int64_t descriptors_for(const Plan& plan) {
   // In the watched process they would be taken from its work, and be copied by each of its forks.
@@ -64,7 +66,8 @@ class Processes final : public Census {
         cpu_(plan, "cpu"),
         memory_(plan, "memory"),
         io_(plan, "io"),
-        pss_pace_(plan, "pss", kUsualPssInterval) {
+        pss_pace_(plan, "pss", kUsualPssInterval),
+        ticks_for_sleepers_(std::max<std::int64_t>(1, kSleepersInterval / std::max(plan.interval, kShortestInterval))) {
     for (const Level level : kLevels) {
       if (level != Level::kSystem && plan.has(level)) levels_.push_back(level);
     }
@@ -97,7 +100,11 @@ class Processes final : public Census {
     io_is_due_ = is_due(io_);
     const bool only_counts = !cpu_.is_on() && !memory_.is_on() && !io_.is_on();
     if (is_due(memory_) || cpu_is_due_ || io_is_due_ || only_counts) {
-      survey_->tick({.now = tick.monotonic, .everything = tick.is_mark, .io_is_on = io_.is_on(), .io = io_is_due_});
+      survey_->tick({.now = tick.monotonic,
+                     .everything = tick.is_mark,
+                     .io_is_on = io_.is_on(),
+                     .io = io_is_due_,
+                     .sleepers = ticks_++ % ticks_for_sleepers_ == 0});
     } else {
       survey_->find_newcomers(tick.monotonic);
     }
@@ -171,6 +178,8 @@ class Processes final : public Census {
   Pace memory_;
   Pace io_;
   Pace pss_pace_;
+  std::int64_t ticks_for_sleepers_;
+  std::int64_t ticks_ = 0;
   bool cpu_is_due_ = false;
   bool io_is_due_ = false;
   // Nothing if only `system` is sampled.

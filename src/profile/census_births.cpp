@@ -54,7 +54,7 @@ std::vector<int> Births::list() {
 std::vector<int> Births::find(bool lists_all) {
   const auto before = std::exchange(last_pid_, read_last_pid());
   const bool is_in_order = before && last_pid_ >= before && *last_pid_ - *before <= kMostNumbersTested;
-  has_missed_any_ |= before && !is_in_order;
+  has_missed_any_ = !is_in_order && !inodes_.empty();
 
   std::vector<int> found = lists_all || !is_in_order ? list() : std::vector<int>{};
   for (const int pid : std::exchange(unanswered_, {})) {

@@ -15,7 +15,7 @@ class Births {
   // The processes that may be new since the call before; at the first call, all. One may be given more than once.
   // With `lists_all` it does not rely on the order of the numbers.
   std::vector<int> find(bool lists_all);
-  // Whether a number has been used and given up between two calls.
+  // Whether a number was used and given up between the last two calls.
   bool has_missed_any() const { return has_missed_any_; }
 
  private:

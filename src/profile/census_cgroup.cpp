@@ -114,7 +114,7 @@ void OwnCgroup::begin_tick() {
 }
 
 bool OwnCgroup::has_unexplained(CpuTime pending) const {
-  return !usage_ || !level_ || unexplained() - pending > *level_ + kLeastWakeUp;
+  return usage_ && (!level_ || unexplained() - pending > *level_ + kLeastWakeUp);
 }
 
 void OwnCgroup::end_tick(bool has_swept, bool is_mark) {

@@ -9,12 +9,23 @@ namespace {
 
 // `stat` costs as much as the rest together, and says nothing new of a process that has no children.
 constexpr double kFamilySeconds = 1;
+constexpr double kFamilySecondsWithoutBirths = 5;
+// It takes CPU time to map or unmap pages, so with less than this a process's memory has hardly changed.
+constexpr CpuTime kLeastCpuForMemory = std::chrono::microseconds{100};
+constexpr double kMemorySeconds = 0.5;
 // For so long after its birth it may exec, and after a child's end it may have more.
 constexpr double kEventfulSeconds = 2;
 constexpr double kIdentitySeconds = 30;
 
 bool family_is_overdue(const Process& process, const Need& need) {
-  return process.family_is_stale && (need.everything || need.now - process.family_read_at >= kFamilySeconds);
+  const double patience = need.missed_birth_at >= process.family_read_at ? kFamilySeconds : kFamilySecondsWithoutBirths;
+  return process.family_is_stale && (need.everything || need.now - process.family_read_at >= patience);
+}
+
+bool memory_is_overdue(const Process& process, const Need& need) {
+  return process.needs_memory ||
+         (process.memory_is_stale && (process.clock - process.clock_at_memory >= kLeastCpuForMemory ||
+                                      need.now - process.memory_read_at >= kMemorySeconds));
 }
 
 }  // namespace
@@ -23,7 +34,8 @@ Reader::Reader(const Proc& proc, Roster& roster, Totals& totals, int watched)
     : proc_(proc), roster_(roster), totals_(totals), watched_(watched), self_(::getpid()) {}
 
 bool Reader::is_overdue(const Process& process, const Need& need) {
-  return process.needs_family || (process.io_is_stale && need.io) || family_is_overdue(process, need);
+  return process.needs_family || (process.io_is_stale && need.io) || memory_is_overdue(process, need) ||
+         family_is_overdue(process, need);
 }
 
 bool Reader::wants_family(const Process& process, const Need& need) const {
@@ -49,21 +61,29 @@ bool Reader::read(Process& process, const Need& need) {
   const bool is_running = process.ran_at == need.now || process.pid == watched_;
   bool with_family = wants_family(process, need);
 
+  // The clock answers for whoever has the number now. A file that was open before does not.
+  bool is_confirmed = process.pid == self_;
+
   // `io` comes before `stat`, so that a child in the first is in the second too.
   if (!wants_io(process, need)) {
     process.io_is_stale = false;
   } else if (with_family || (process.io_is_stale && need.io)) {
+    const bool was_open = process.files.is_kept(ProcessFiles::kIo);
     read_io(process, is_running);
+    is_confirmed |= was_open && process.reading.io;
   }
 
-  // The clock answers for whoever has the number now. A file that was open before does not.
-  bool is_confirmed = process.pid == self_;
   std::optional<std::int64_t> pages;
-  if (process.standing.is_member()) {
+  if (!process.standing.is_member()) {
+    process.memory_is_stale = process.needs_memory = false;
+  } else if (with_family || !is_confirmed || memory_is_overdue(process, need)) {
     const bool was_open = process.files.is_kept(ProcessFiles::kStatm);
     pages = host::parse_resident_pages(process.files.read(ProcessFiles::kStatm, buffer_, is_running));
     if (!pages && errno == ESRCH) return false;
     is_confirmed = was_open && pages;
+    process.memory_is_stale = process.needs_memory = false;
+    process.clock_at_memory = process.clock;
+    process.memory_read_at = need.now;
     with_family |= pages == 0;
   }
   if (with_family || !is_confirmed) {

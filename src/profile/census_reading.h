@@ -12,6 +12,10 @@ struct Need {
   // The I/O collector is on, and due.
   bool io_is_on = false;
   bool io = false;
+  // False at the ticks that come sooner than a crowd of sleepers is looked at again.
+  bool sleepers = true;
+  // When a number was last found used and given up, perhaps by a child that no tick saw.
+  double missed_birth_at = 0;
 };
 
 // Reads the files of a process, and only those that can have changed in a way that matters.
@@ -28,6 +32,7 @@ class Reader {
  private:
   bool wants_family(const Process& process, const Need& need) const;
   bool wants_io(const Process& process, const Need& need) const;
+
   void read_io(Process& process, bool is_running);
   void take_family(Process& process, Family family, const Need& need);
 

@@ -85,7 +85,8 @@ void Round::probe_below(Process& reaper) {
       bury(process);
     } else if (process.parent != nullptr &&
                process.parent->reading.has_reaped_since(process.parent->account.booked()) &&
-               (*clock != process.clock || process.family.zombie || process.resident_pages == 0)) {
+               (*clock != process.clock || process.memory_is_stale || process.family.zombie ||
+                process.resident_pages == 0)) {
       const auto family = proc_.family(process.pid);
       process.parent->is_unsettled |= family ? family->being_reaped : !cpu_time_of(process.pid);
     }

@@ -13,6 +13,9 @@ constexpr double kRefreshSeconds = 5;
 constexpr double kListingSeconds = 10;
 // One that has run lately will probably run again, and a sweep to find it costs far more than its clock.
 constexpr double kWakefulSeconds = 3;
+// With fewer, every clock is read at every tick, however short.
+constexpr std::size_t kCrowd = 256;
+constexpr std::size_t kFetchedAhead = 4;
 
 }  // namespace
 
@@ -44,6 +47,12 @@ void Survey::poll(Process& process) {
   if (!std::exchange(process.is_polled, true)) polled_.push_back(&process);
 }
 
+void Survey::poll_outsiders() {
+  for (const auto& process : roster_.all()) {
+    if ((process->standing.own & kCgroup) == 0) poll(*process);
+  }
+}
+
 void Survey::look_at(Process& process) {
   if (process.is_gone || std::exchange(process.looked_in_tick, ticks_) == ticks_) return;
   const auto clock = cpu_time_of(process.pid);
@@ -53,17 +62,22 @@ void Survey::look_at(Process& process) {
     if ((process.standing.own & kCgroup) != 0) pending_ += *clock - process.clock;
     process.clock = *clock;
     process.ran_at = need_.now;
-    process.family_is_stale = process.io_is_stale = true;
+    process.family_is_stale = process.memory_is_stale = process.io_is_stale = true;
     poll(process);
     round_.queue(process);
-  } else if ((process.family_is_stale || process.io_is_stale) && Reader::is_overdue(process, need_)) {
+  } else if (process.is_stale() && Reader::is_overdue(process, need_)) {
     round_.queue(process);
   }
 }
 
 void Survey::look_at_polled() {
+  const std::size_t count = polled_.size();
+  const bool looks_at_all = need_.sleepers || count < kCrowd;
   // Those that `look_at` adds have been looked at.
-  for (std::size_t each = 0, count = polled_.size(); each < count; ++each) look_at(*polled_[each]);
+  for (std::size_t each = 0; each < count; ++each) {
+    __builtin_prefetch(polled_[std::min(each + kFetchedAhead, count - 1)]);
+    if (looks_at_all || need_.now - polled_[each]->ran_at < kWakefulSeconds) look_at(*polled_[each]);
+  }
 }
 
 void Survey::find_newcomers(double now) {
@@ -71,6 +85,7 @@ void Survey::find_newcomers(double now) {
   const bool lists_all = now - listed_at_ >= kListingSeconds;
   roster_.reconsider(now, !lists_all);
   roster_.consider(births_.find(lists_all), now);
+  if (births_.has_missed_any()) missed_birth_at_ = need_.missed_birth_at = now;
   if (!lists_all) return;
   listed_at_ = now;
   cgroup_is_due_ = true;
@@ -81,21 +96,22 @@ void Survey::tick(const Need& need) {
   need_ = need;
   const bool is_first = ticks_++ == 0;
   need_.everything |= is_first;
+  need_.missed_birth_at = missed_birth_at_;
   pending_ = {};
   if (std::exchange(cgroup_is_due_, false) || is_first) {
     cgroup_.find();
-    for (const auto& process : roster_.all()) {
-      if ((process->standing.own & kCgroup) == 0) poll(*process);
-    }
+    poll_outsiders();
   }
 
   if (self_ == nullptr) self_ = roster_.find(::getpid());
   if (self_ != nullptr && ((self_->standing.own & kCgroup) != 0)) look_at(*self_);
+  const bool had_cgroup = cgroup_.is_found();
   cgroup_.begin_tick();
+  if (had_cgroup && !cgroup_.is_found()) poll_outsiders();
   look_at_polled();
   find_newcomers(need.now);
   const bool sweeps = need_.everything || cgroup_.has_unexplained(pending_);
-  if (sweeps && polled_.size() < roster_.all().size()) {
+  if (sweeps) {
     for (const auto& process : roster_.all()) look_at(*process);
   }
   refresh_some();
@@ -123,7 +139,8 @@ void Survey::refresh_some() {
   for (refreshes_ = std::min(refreshes_, count); refreshes_ >= 1; --refreshes_) {
     Process& process = *all[next_refreshed_++ % all.size()];
     look_at(process);
-    if (process.standing.is_member()) round_.queue(process);
+    process.needs_memory = process.standing.is_member();
+    if (process.needs_memory) round_.queue(process);
   }
 }
 
@@ -133,7 +150,7 @@ void Survey::finish_round() {
   strays_.note(findings);
   for (const Process* process : findings.refuse_io) notes_.io_is_refused(*process);
   if (ticks_ > 1 && !cgroup_.is_exclusive()) {
-    if (findings.discards_children != nullptr && births_.has_missed_any()) {
+    if (findings.discards_children != nullptr && missed_birth_at_ != kNever) {
       notes_.children_are_discarded(*findings.discards_children);
     }
     if (findings.missed_an_end) notes_.an_end_was_missed();
@@ -156,7 +173,7 @@ void Survey::rest_sleepers() {
   std::erase_if(polled_, [&](Process* process) {
     // It takes no CPU time of a zombie's to be gone.
     process->is_polled = (process->standing.own & kCgroup) == 0 || need_.now - process->ran_at < kWakefulSeconds ||
-                         process->family_is_stale || process->io_is_stale || process->family.zombie;
+                         process->is_stale() || process->family.zombie;
     return !process->is_polled;
   });
 }

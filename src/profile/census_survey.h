@@ -27,6 +27,7 @@ class Survey {
  private:
   void welcome(Process& process);
   void poll(Process& process);
+  void poll_outsiders();
   void look_at(Process& process);
   void look_at_polled();
   void refresh_some();
@@ -49,7 +50,8 @@ class Survey {
   // By the real clock, whatever time the caller gives.
   double previous_began_ = monotonic_now();
   double listed_at_;
-  double rested_at_ = 0;
+  double rested_at_ = kNever;
+  double missed_birth_at_ = kNever;
   // Those whose clocks are read at every tick: all but the sleepers in the cgroup.
   std::vector<Process*> polled_;
   // What the clocks in the cgroup have risen by in this tick.

@@ -147,6 +147,22 @@ TEST(CensusMemory, OfASleeperIsRefreshedInRotationAndAtAMark) {
   EXPECT_EQ(watch.cpu(), 0);
 }
 
+TEST(CensusMemory, IsReadSoonAfterTheLeastWork) {
+  Puppet puppet([] {
+    await(start([] {
+      while (true) {
+        hold();
+        touch_memory(4096);
+      }
+    }));
+  });
+  puppet.go();
+  Watch watch(puppet);
+  puppet.go();
+  const double soon = watch.tick(0.1).tick(0.5)["process.rss_bytes"];
+  EXPECT_EQ(soon, watch.mark()["process.rss_bytes"]);
+}
+
 TEST(CensusMemory, OfForksIsInRssManyTimesAndInPssOnce) {
   without_root([] {
     Puppet puppet([] {
@@ -190,6 +206,27 @@ TEST(Census, HasOnlyTheChosenColumnsEachAtItsRate) {
   EXPECT_EQ(known, "----x----x");
   expect_io(watch, 1);
   expect_io(watch.mark(), 1);
+}
+
+TEST(Census, NoticesOneOfManySleepersAtTheNextTickOrWithinATenthOfASecond) {
+  Puppet puppet([] {
+    for (int child = 0; child < 300; ++child) await_sleep(start(linger));
+    start([] {
+      while (true) hold(::getpid());
+    });
+    linger();
+  });
+  const auto sleeper = static_cast<int>(puppet.go());
+  await_sleep(sleeper);
+  for (const int ticks : {1, 10}) {
+    Watch watch({.pid = puppet.pid(), .interval = Duration{100 / ticks}});
+    const double before = cpu_of(sleeper);
+    puppet.go();
+    await_sleep(sleeper);
+    // No time passes, so the rotation stands still.
+    for (int tick = 0; tick < ticks; ++tick) watch.tick(0);
+    EXPECT_NEAR(watch.cpu(), cpu_of(sleeper) - before, 1e-6);
+  }
 }
 
 TEST(Census, CountsMoreProcessesThanItMayKeepDescriptorsFor) {
