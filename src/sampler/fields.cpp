@@ -51,7 +51,7 @@ std::string_view Fields::next() {
   rest_.remove_prefix(1);
   const std::string_view field = rest_.substr(0, rest_.find('\t'));
   rest_.remove_prefix(field.size());
-  return field;
+  return trim(field);
 }
 
 bool Fields::take_unknown() {

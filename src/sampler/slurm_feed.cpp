@@ -108,6 +108,8 @@ class SlurmFeed final : public Feed, Child::Listener {
   }
 
   void on_complaint(std::string_view line) override {
+    // From then on it tells of our own signals.
+    if (std::isfinite(asked_to_end_at_)) return;
     if (const auto labelled = parse_task_line(line)) {
       if (labelled->task < tasks_.size()) tasks_[labelled->task].speech().hear_complaint(labelled->text);
     } else if (const auto ends = parse_task_ends(line)) {
@@ -145,12 +147,11 @@ class SlurmFeed final : public Feed, Child::Listener {
 
   void end(const std::string& name, const std::string& why) {
     const Node& node = nodes_.at(name);
-    const std::string sampler = "the sampler on " + printable(name);
     if (node.has_spoken) {
-      const std::string how = why.empty() ? " fell silent" : " ended early (" + why + ")";
-      profile_.end(node.index, sampler + how + ", so the time after its last row is missing");
+      const std::string how = why.empty() ? "fell silent" : "ended early (" + why + ")";
+      profile_.end(node.index, "the sampler " + how + ", so the time after its last row is missing");
     } else {
-      profile_.end(node.index, sampler + (why.empty() ? " never spoke" : " did not start: " + why));
+      profile_.end(node.index, why.empty() ? "the sampler never spoke" : "the sampler did not start: " + why);
     }
   }
 

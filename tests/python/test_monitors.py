@@ -5,10 +5,9 @@ import os
 import shlex
 import sys
 
+import gauger
 import pytest
 from slurm_pair import LACK, burn_script, new_folder, two_nodes
-
-import gauger
 
 needs_slurm = pytest.mark.skipif(LACK is not None, reason=str(LACK))
 

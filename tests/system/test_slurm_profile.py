@@ -148,12 +148,27 @@ def test_a_killed_sampler_leaves_a_gap_and_the_rest_go_on(slurm, run):
     summary, nodes = run.finish()
 
     [note] = notes_on_samplers(summary)
-    assert note.endswith("the sampler on n1 ended early (Killed), so the time after its last row is missing")
+    assert note == "n1: the sampler ended early (Killed), so the time after its last row is missing"
     assert any("on none of the job's nodes" in note for note in summary["notes"])
     assert nodes["n2"].values("monotonic")[-1] - nodes["n1"].values("monotonic")[-1] > 2
     assert max(nodes["n2"].values("slurm.count")) == 1
     covered = {node["node"]: node["covered_ratio"] for node in summary["nodes"]}
     assert covered["n1"] < 0.7 < covered["n2"]
+
+
+@needs_slurm
+def test_a_sampler_that_cannot_start_is_quoted(slurm, run):
+    real = run.folder / "real"
+    (slurm.sandbox.folder / "bin/gauger-sampler").rename(real)
+    script = f'#!/bin/sh\n[ "$SLURMD_NODENAME" = n2 ] || exec {real} "$@"\necho "no libfans" >&2\nexit 1\n'
+    wrapper = slurm.sandbox.write("bin/gauger-sampler", script, 0o755)
+    try:
+        run.start(("sbatch", "-N2"), "--", "sleep", "0.3")
+        summary, nodes = run.finish()
+    finally:
+        real.replace(wrapper)
+    assert notes_on_samplers(summary) == ["n2: the sampler did not start: no libfans"]
+    assert nodes["n1"].rows and not nodes["n2"].rows
 
 
 @needs_slurm
@@ -171,8 +186,7 @@ def test_a_node_that_dies_costs_only_its_own_rows(slurm, run):
     slurm.kill_node("n2")
     slurm.run("scontrol", "update", "NodeName=n2", "State=DOWN", "Reason=test")
     summary, nodes = run.finish()
-    assert any("the sampler on n2" in note for note in summary["notes"])
-    assert not any("the sampler on n1" in note for note in summary["notes"])
+    assert {note.split(":")[0] for note in notes_on_samplers(summary)} == {"n2"}
     assert nodes["n1"].values("monotonic")[-1] > nodes["n2"].values("monotonic")[-1]
 
 

@@ -124,8 +124,9 @@ TEST_F(Stored, MergedRowsAndAnyTextComeBackExactly) {
 TEST_F(Stored, EditorsAndLaterReleasesChangeNothing) {
   for (const std::string& text :
        {replaced(clean, "\n", "\r\n"), "\xEF\xBB\xBF" + clean, clean.substr(0, clean.size() - 1),
-        replaced(clean, "\n", " \n\n"), replaced(clean, "\n", "\t\t\n"), "# run 3\n" + clean + "# good",
-        replaced(clean, "ready\n", "kernel\t6.1\nready\nspan\t1\t2\n"), replaced(clean, "\t4242", "\t4242\tmore")}) {
+        replaced(clean, "\n", " \n\n"), replaced(clean, "\n", "\t\t\n"), replaced(clean, "\tnvidia\t", "\t nvidia \t"),
+        "# run 3\n" + clean + "# good", replaced(clean, "ready\n", "kernel\t6.1\nready\nspan\t1\t2\n"),
+        replaced(clean, "\t4242", "\t4242\tmore")}) {
     EXPECT_EQ(saved(loaded(text)), clean) << text;
   }
 }
