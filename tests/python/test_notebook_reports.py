@@ -163,7 +163,7 @@ def test_windows_less_holes(holes, left):
 def test_reports_outlive_a_stop_and_a_restart(notebook):
     notebook.run("%perfmonitor_start", "burn(0.05)")
     before = notebook.report("--cell 1")
-    assert "missed" in notebook.run("%perfmonitor_stop").out
+    assert "stopped after" in notebook.run("%perfmonitor_stop").out
     notebook.run("unwatched = 4")
     assert notebook.report() == before
     notebook.run("%perfmonitor_start 0.5 --monitor thread", "burn(0.1)")
@@ -301,3 +301,14 @@ def test_terminal_ipython_prints_plain_reports():
     )
     assert (done.returncode, done.stderr) == (0, "")
     assert "Report: Cell 1," in done.stdout and "CPU Util" in done.stdout and "<div" not in done.stdout
+
+
+def test_stop_tells_the_share_of_missed_samples(notebook):
+    notebook.run("%perfmonitor_start 0.05")
+    profiler = gauger.current_profiler()
+    os.kill(profiler.nodes[0].sampler_pid, signal.SIGSTOP)
+    time.sleep(0.5)
+    os.kill(profiler.nodes[0].sampler_pid, signal.SIGCONT)
+    out = notebook.run("time.sleep(0.2)", "%perfmonitor_stop").out
+    met, missed = profiler.summary().samples, profiler.summary().missed_samples
+    assert missed >= 5 and f"missed {missed} of {met + missed} samples ({missed / (met + missed):.1%})" in out

@@ -78,9 +78,9 @@ class Service:
             return
         self.recorder.stop()
         summary = profiler.summary(profiler.levels[0])
-        missed = summary.missed_samples / max(summary.samples + summary.missed_samples, 1)
-        samples = f"{counted(summary.samples, 'sample')} and {summary.missed_samples:,} missed ({missed:.1%})"
-        say(f"stopped after {seconds(summary.wall_seconds)}, with {samples}")
+        due, missed = summary.samples + summary.missed_samples, summary.missed_samples
+        share = f"; it missed {missed:,} of {counted(due, 'sample')} ({missed / due:.1%})" if due else ""
+        say(f"stopped after {seconds(summary.wall_seconds)}{share}")
 
     def close(self) -> None:
         self.recorder.close()
