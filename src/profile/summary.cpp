@@ -180,6 +180,14 @@ bool cuts_merged_row(const Recording& recording, const std::vector<Window>& wind
   return std::ranges::any_of(windows, [&](Window window) { return is_inside(window.from) || is_inside(window.to); });
 }
 
+// A sampler's note that says "at the user level" is of no concern at another.
+bool concerns(const std::string& note, Level level) {
+  const auto names = [&](Level one) {
+    return note.find(" at the " + std::string(to_string(one)) + " level ") != std::string::npos;
+  };
+  return names(level) || std::ranges::none_of(kLevels, names);
+}
+
 void add_notes(Summary& summary, const std::vector<Excerpt>& nodes, const std::vector<Window>& windows) {
   // What several nodes have to say is said once.
   std::vector<std::string> texts;
@@ -194,7 +202,9 @@ void add_notes(Summary& summary, const std::vector<Excerpt>& nodes, const std::v
     if (cuts_merged_row(node.recording(), windows)) {
       say("The samples of this time have been merged, so its figures include some of the time around it.");
     }
-    for (const std::string& text : node.recording().notes()) say(text);
+    for (const std::string& text : node.recording().notes()) {
+      if (concerns(text, summary.level)) say(text);
+    }
   }
   for (const std::string& text : texts) {
     const std::vector<std::string>& names = speakers[text];

@@ -73,6 +73,13 @@ TEST(Summary, ThePeakOfNodesIsOfTheirSumByTime) {
   EXPECT_EQ(summary.nodes[1].peak_rss_bytes, 200);
 }
 
+TEST(Summary, LeavesOutTheNotesOfAnotherLevel) {
+  Profile profile{Machine(4, "a").cpu(1, 1).lasting(10)};
+  profile[0].note("Some I/O at the user level is unavailable");
+  profile[0].note("Some I/O at the process level is unavailable");
+  EXPECT_EQ(summary_of(profile).notes, Lines{"Some I/O at the process level is unavailable"});
+}
+
 TEST(Summary, NamesTheNodesThatCoverPartOfTheTimeOrNone) {
   Profile profile{Machine(4, "a").cpu(1, 1).lasting(10), Machine(4, "b").cpu(1, 1).lasting(4), Recording()};
   profile[2].describe({.node = "c"});
