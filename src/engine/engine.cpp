@@ -2,10 +2,7 @@
 
 #include <unistd.h>
 
-#include <array>
-#include <climits>
-
-#include "base/text.h"
+#include "base/host_name.h"
 #include "base/version.h"
 #include "engine/attribution.h"
 
@@ -15,12 +12,6 @@ namespace {
 // Loading a driver takes a while, and the first tick has nothing older to show.
 constexpr Duration kFirstPatience{3000};
 constexpr Duration kMostPatience{1000};
-
-std::string short_host_name() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return std::string(split(name.data(), '.').front());
-}
 
 void name_the_unidentified(std::vector<DeviceSample>& devices, const std::vector<DeviceInfo>& last_seen) {
   for (DeviceSample& device : devices) {

@@ -2,10 +2,9 @@
 
 #include <unistd.h>
 
-#include <array>
-
 #include "base/error.h"
 #include "base/file.h"
+#include "base/host_name.h"
 #include "base/text.h"
 
 namespace gauger::owners {
@@ -19,12 +18,6 @@ constexpr int kSlowestPolls = 8;
 constexpr std::size_t kMostSingleQuestions = 16;
 constexpr Duration kLongestBetweenFullQuestions = std::chrono::hours{1};
 constexpr std::size_t kLongestMigMinors = 4 << 20;
-
-std::string short_host_name() {
-  std::array<char, 256> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return std::string(split(name.data(), '.').front());
-}
 
 }  // namespace
 

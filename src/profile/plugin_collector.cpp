@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "host/procfs.h"
 #include "profile/pace.h"
 #include "profile/plugin.h"
 
@@ -66,15 +67,15 @@ struct PluginCollector::Shared {
     return lock;
   }
 
-  void serve(const CollectorChoice& choice, const gauger_plugin* code, int pid, Duration interval) {
+  void serve(const CollectorChoice& choice, const gauger_plugin* code, const Plan& plan, Duration interval) {
     std::optional<Plugin> plugin;
     const std::string refusal = failure_of([&] {
       check_collector_name(choice.name);
-      auto given = plugin.emplace(choice, code, pid, interval).columns();
+      auto given = plugin.emplace(choice, code, plan.pid, interval).columns();
       update([&] { columns = std::move(given); });
     });
     if (!refusal.empty()) update([&] { failure = refusal; });
-    while (refusal.empty() && begin_reading()) take_reading(*plugin);
+    while (refusal.empty() && begin_reading()) take_reading(*plugin, plan);
     // No figure depends on it.
     if (plugin) failure_of([&] { plugin->close(); });
     update([&] { has_ended = true; });
@@ -91,11 +92,13 @@ struct PluginCollector::Shared {
     return true;
   }
 
-  void take_reading(Plugin& plugin) {
+  void take_reading(Plugin& plugin, const Plan& plan) {
     std::vector<double> read;
     const std::string error = failure_of([&] { read = plugin.read(); });
+    // One that reads the watched process must fail when that has ended, which is no news if it has worked until then.
+    const auto watched = error.empty() ? std::nullopt : host::read_stat(plan.proc_root, plan.pid);
     update([&] {
-      if (failure.empty()) failure = error;
+      if (failure.empty() && (values.empty() || (watched && !watched->ended()))) failure = error;
       values = std::move(read);
       is_new = true;
       read_at = monotonic_now();
@@ -110,9 +113,8 @@ PluginCollector::PluginCollector(const Plan& plan, const CollectorChoice& choice
       interval_(choice.interval.value_or(plan.interval)),
       notify_(std::move(notify)),
       shared_(std::make_shared<Shared>()) {
-  worker_.post([shared = shared_, choice, code, pid = plan.pid, interval = interval_] {
-    shared->serve(choice, code, pid, interval);
-  });
+  worker_.post(
+      [shared = shared_, choice, code, plan, interval = interval_] { shared->serve(choice, code, plan, interval); });
 }
 
 PluginCollector::~PluginCollector() { close(); }

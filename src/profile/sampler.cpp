@@ -4,11 +4,10 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <climits>
 #include <cstdlib>
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/host_name.h"
 #include "profile/collectors.h"
 #include "profile/exit_watch.h"
 #include "profile/pace.h"
@@ -35,9 +34,7 @@ bool wait_until(double deadline, std::vector<pollfd>& descriptors) {
 
 std::string node_name() {
   if (const char* name = std::getenv("SLURMD_NODENAME"); name != nullptr && *name != '\0') return name;
-  std::array<char, HOST_NAME_MAX + 1> host{};
-  ::gethostname(host.data(), host.size() - 1);
-  return std::string(split(host.data(), '.').front());
+  return short_host_name();
 }
 
 struct Sampler::State {
