@@ -25,7 +25,8 @@ std::int64_t descriptors_for(const Plan& plan) {
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);
   const rlim_t spare = std::clamp(limit.rlim_cur, kReserve, kMost) - kReserve;
-  return static_cast<std::int64_t>(plan.pid == ::getpid() ? std::min(spare, kFew) : spare);
+  const bool is_inside = plan.pid == ::getpid() && std::ranges::count(plan.ignored, plan.pid) == 0;
+  return static_cast<std::int64_t>(is_inside ? std::min(spare, kFew) : spare);
 }
 
 // When one of the census's collectors is due.

@@ -1,0 +1,59 @@
+#include "sampler/flags.h"
+
+#include <gmock/gmock.h>
+
+#include "support/errors.h"
+
+namespace gauger::sampler {
+namespace {
+
+using namespace std::chrono_literals;
+using profile::Level;
+using testing::HasSubstr;
+
+TEST(Flags, TheirWordsReadBackAsThemselves) {
+  Flags flags{.plan = {.pid = 7}};
+  EXPECT_EQ(parse_flags(words_of(flags)), flags);
+  flags.plan.collectors.clear();
+  EXPECT_EQ(parse_flags(words_of(flags)), flags);
+
+  flags = {.plan = {.pid = 7,
+                    .descendants_only = true,
+                    .ignored = {8, 9},
+                    .interval = 10ms,
+                    .levels = {Level::kSystem, Level::kUser},
+                    .collectors = {{.name = "queue",
+                                    .python = "/a b/x=y.py:Queue",
+                                    .options = {{"a.b", "--help=,\n"}, {"c", ""}}},
+                                   {.name = "pss", .interval = 10s},
+                                   {.name = "fans", .library = "/lib/fans,1.so"}},
+                    .proc_root = "/host/proc",
+                    .sys_root = "/host/sys"},
+           .as_table = true,
+           .takes_requests = true,
+           .home = "n1"};
+  EXPECT_EQ(parse_flags(words_of(flags)), flags);
+}
+
+TEST(Flags, NamingACollectorTurnsItOnInAnyOrder) {
+  const auto plan = parse_flags({"--every=pss=5", "--collectors", "cpu", "--pid=3", "--interval", "0.01"}).plan;
+  EXPECT_EQ(plan.collectors, (std::vector<profile::CollectorChoice>{{"cpu"}, {"pss", 5s}}));
+  EXPECT_EQ(plan.interval, 10ms);
+}
+
+TEST(Flags, AMistakeIsNamed) {
+  const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
+      {{"--pid"}, "--pid needs a value"},
+      {{"--pid", "-1"}, "--pid: '-1' is not a PID"},
+      {{"--pid", "99999999999"}, "is not a PID"},
+      {{"--interval", "61s"}, "is not from 10ms to 1m"},
+      {{"--requests=yes"}, "takes no value"},
+      {{"--library", "fans.so"}, "NAME=FILE"},
+      {{"--option", "fans.chip"}, "KEY=VALUE"},
+      {{"--format", "xml"}, "neither json nor table"},
+      {{"42"}, "'42' is not a flag"}};
+  for (const auto& each : cases) EXPECT_THAT(test::error_of([&] { parse_flags(each.first); }), HasSubstr(each.second));
+}
+
+}  // namespace
+}  // namespace gauger::sampler
