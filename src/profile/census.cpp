@@ -6,6 +6,7 @@
 #include "profile/census_capacity.h"
 #include "profile/census_pss.h"
 #include "profile/census_survey.h"
+#include "profile/pace.h"
 
 namespace gauger::profile {
 namespace census {
@@ -33,25 +34,24 @@ std::int64_t descriptors_for(const Plan& plan) {
 class Pace {
  public:
   Pace(const Plan& plan, std::string_view name, Duration usual = {})
-      : is_on_(plan.collector(name) != nullptr), slack_(in_seconds(plan.interval) / 2) {
-    const Duration interval = is_on_ ? plan.collector(name)->interval.value_or(usual) : usual;
-    if (interval > plan.interval) seconds_ = in_seconds(interval);
-  }
+      : is_on_(plan.collector(name) != nullptr),
+        interval_(is_on_ ? plan.collector(name)->interval.value_or(usual) : usual),
+        tick_(plan.interval) {}
 
   bool is_on() const { return is_on_; }
 
   bool take_turn(double now) {
-    if (!is_on_ || seconds_ == 0) return is_on_;
-    if (now < due_at_ - slack_) return false;
-    due_at_ = (now < due_at_ + seconds_ ? due_at_ : now) + seconds_;
-    return true;
+    if (!is_on_ || interval_ <= tick_) return is_on_;
+    // A deadline falls to the tick that is nearest to it.
+    if (!deadlines_) deadlines_.emplace(now - in_seconds(tick_) / 2, interval_);
+    return deadlines_->pass(now) > 0;
   }
 
  private:
   bool is_on_;
-  double slack_;
-  double seconds_ = 0;
-  double due_at_ = -std::numeric_limits<double>::infinity();
+  Duration interval_;
+  Duration tick_;
+  std::optional<Deadlines> deadlines_;
 };
 
 double seconds_of(CpuTime time) { return static_cast<double>(time.count()) / 1e9; }

@@ -149,7 +149,7 @@ void Round::book_for_others(const Process& guardian, const Gain& gain, CpuTime m
   const bool had_others = roster_.lost_other_child(guardian.pid);
   const Sets sets = gain.claimed.sets & ~guardian.standing.children;
   if (had_others || gain.unseen_cpu > most_cpu + host::reaped_cpu_rounding()) {
-    findings_.missed_an_end |= (sets & kTree) != 0;
+    findings_.missed_an_end |= (sets & kTree) != 0 && gain.unseen_cpu > host::reaped_cpu_rounding();
     return;
   }
   totals_.add_cpu(sets, gain.unseen_cpu, std::nullopt, gain.claimed.processes == 1);
