@@ -126,7 +126,9 @@ sampler::Monitor& start_monitor(ProfileRequest& request) {
   } catch (const Error& error) {
     const auto is_python = [](const profile::CollectorChoice& collector) { return !collector.python.empty(); };
     if (std::erase_if(request.monitor.plan.collectors, is_python) == 0) throw;
-    request.notes.push_back(std::string("the Python collectors are left out: ") + error.what());
+    request.notes.push_back(
+        std::string("the Python collectors are left out, and need a python3 on PATH that can import gauger: ") +
+        error.what());
   }
   return start_on_own_thread(request.monitor);
 }

@@ -140,12 +140,12 @@ std::string profile_html(const ProfiledRun& run, const profile::Profile& recorde
   page.add_heading("Verdicts");
   for (const auto& [tag, evidence, advice] : summary.verdicts) page.add_finding(tag, evidence, advice);
   if (summary.verdicts.empty()) page.add_remark("Nothing stands out.");
-  for (const Grid& grid : grids_of(summary)) page.add_grid(grid);
-  add_plots(page, run, recorded, settings);
   if (!summary.notes.empty()) {
     page.add_heading("Notes");
     page.add_list(summary.notes);
   }
+  for (const Grid& grid : grids_of(summary)) page.add_grid(grid);
+  add_plots(page, run, recorded, settings);
   return page.html();
 }
 

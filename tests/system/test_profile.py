@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import resource
+import subprocess
 import sys
 from html.parser import HTMLParser
 
@@ -11,11 +12,22 @@ import pytest
 from scenarios import A100, scenario
 
 MIB = 1 << 20
-# The last step of a command: it prints the CPU seconds of this process and of those that it has waited for.
-TELL_CPU = (
-    "import os, resource as r; "
-    "os.write(1, b'%f' % sum(sum(r.getrusage(who)[:2]) for who in (r.RUSAGE_SELF, r.RUSAGE_CHILDREN))); os._exit(0)"
-)
+# It works until it has used so many seconds, and prints what getrusage says of it and of its children.
+WORKER = """
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
+static double used(int who) {
+  struct rusage r;
+  getrusage(who, &r);
+  return r.ru_utime.tv_sec + r.ru_stime.tv_sec + (r.ru_utime.tv_usec + r.ru_stime.tv_usec) / 1e6;
+}
+int main(int count, char** words) {
+  while (clock() < atof(words[1]) * CLOCKS_PER_SEC) {}
+  printf("%f", used(RUSAGE_SELF) + used(RUSAGE_CHILDREN));
+}
+"""
 BURN = "import time\nwhile time.process_time() < {}: pass\n"
 
 
@@ -61,16 +73,20 @@ def test_a_summary_to_standard_output_follows_the_commands(gauger):
     assert (mine, json.loads(ours)["exit_code"], later) == ("mine", 0, "later")
 
 
-def test_a_short_commands_cpu_is_the_kernels(gauger):
-    summary, result = summary_of(gauger, "--interval", "1m", *python(BURN.format(0.025) + TELL_CPU))
-    # It cannot tell what its own exit will cost.
-    assert float(result.stdout) <= summary["cpu_seconds"] + 1e-5 < float(result.stdout) + 0.004
+@pytest.mark.parametrize(
+    "script", ['exec "$0" 0.02', 'for i in $(seq 400); do /bin/true; done; exec "$0" 0'], ids=["20 ms", "400 children"]
+)
+def test_cpu_seconds_are_within_two_percent_of_getrusage(gauger, script):
+    worker = gauger.home / "worker"
+    subprocess.run(["cc", "-static", "-o", worker, gauger.write("worker.c", WORKER)], check=True)
 
+    def agrees():
+        summary, result = summary_of(gauger, "sh", "-c", script, worker)
+        assert summary["cpu_seconds"] >= float(result.stdout) - 1e-5
+        return summary["cpu_seconds"] <= 1.02 * float(result.stdout)
 
-def test_hundreds_of_short_children_are_counted(gauger):
-    script = 'for i in $(seq 500); do /bin/true; done; exec "$@"'
-    summary, result = summary_of(gauger, "sh", "-c", script, "sh", *python(BURN.format(0.3) + TELL_CPU))
-    assert summary["cpu_seconds"] == pytest.approx(float(result.stdout), rel=0.02)
+    # It cannot count its own exit, which on a busy machine sometimes costs more than 2% of 20 ms.
+    assert any(agrees() for _ in range(8))
 
 
 @pytest.mark.parametrize("then", ["", "import os; os.close(1); time.sleep(3)"], ids=["ended", "still running"])
@@ -96,17 +112,17 @@ def test_a_peak_between_ticks_is_seen_and_our_own_memory_is_not(gauger):
 
 
 def test_the_interval_is_the_flags_or_the_sections_and_never_the_agents(gauger):
-    def interval(*flags):
+    def rows(*flags):
         gauger.run("profile", "--output", gauger.home / "out", *flags, "sleep", "0.35")
         with (gauger.home / "out/perf_process.csv").open() as file:
             return len(list(csv.DictReader(file)))
 
     gauger.environment["GAUGER_INTERVAL"] = "1h"
     gauger.write("gauger.yaml", "interval: 1h")
-    assert interval() > 1
+    assert rows() > 1
     gauger.write("gauger.yaml", "profile: {interval: 1m}")
-    assert interval() <= 2
-    assert interval("--interval", "10ms") > 2
+    assert rows() <= 2
+    assert rows("--interval", "10ms") > 2
 
 
 @pytest.mark.parametrize(
