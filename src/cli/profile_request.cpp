@@ -38,7 +38,8 @@ std::filesystem::path path_named(std::string_view text) {
 }
 
 template <class Value>
-Value flag_or(const Arguments& arguments, const std::string& name, Value (*read)(std::string_view), Value usual = {}) {
+Value flag_or(const Arguments& arguments, const std::string& name, Value (*read)(std::string_view),
+              const Value& usual = {}) {
   try {
     return arguments.has(name) ? read(arguments.value(name)) : usual;
   } catch (const UsageError& error) {

@@ -63,7 +63,7 @@ Witness::Witness() {
 std::multiset<int> Witness::ask() {
   std::string answer;
   bool is_alive = ::send(line_.get(), "\n", 1, MSG_NOSIGNAL) == 1;
-  while (is_alive && !(answer.ends_with('\n') && answer.find('.') != std::string::npos)) {
+  while (is_alive && (!answer.ends_with('\n') || answer.find('.') == std::string::npos)) {
     pollfd line{line_.get(), POLLIN, 0};
     std::array<char, 256> block{};
     const ssize_t count =
