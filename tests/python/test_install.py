@@ -1,11 +1,11 @@
 """pip builds the package with a compiler and nothing else."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from harness import BUILD, ROOT
@@ -15,15 +15,19 @@ OUTSIDE = {name: value for name, value in os.environ.items() if name != "PYTHONP
 TOOLS = ("as", "ld", "ar", "ranlib", "strip", "git", "env", "sh", "uname")
 COMPILERS_PACKAGES = r"libc6-dev|linux-libc-dev|lib(stdc\+\+|gcc)-\d+-dev"
 COMPILERS_LIBRARIES = r"lib(c|m|dl|pthread|gcc_s|stdc\+\+)\.so|ld-linux"
-# It notes each command and the headers that it read. The build sees no ccache, but its objects come from there.
-COMPILER = """#!/bin/sh
-PATH={path}
-echo "$@" >>{log}
-CCACHE_BASEDIR=$(dirname "$PWD") ccache {compiler} "$@" || exit
-while [ $# -gt 0 ]; do
-  if [ "$1" = -MF ]; then cat "$2" >>{log}; fi
-  shift
-done
+# It notes each command and the headers that it read. The build sees no ccache, but its objects come from there, for
+# which the flags must be in the main build's order. Each release of CMake has its own.
+COMPILER = """#!{python} -IS
+import os, subprocess, sys
+words, order = sys.argv[1:], {order!r}
+flags = iter(sorted((word for word in words if word in order), key=order.index))
+words = [next(flags) if word in order else word for word in words]
+os.environ.update(PATH={path!r}, CCACHE_BASEDIR=os.path.dirname(os.getcwd()))
+status = subprocess.call(["ccache", {compiler!r}, *words])
+headers = open(words[words.index("-MF") + 1]).read() if "-MF" in words and status == 0 else ""
+with open({log!r}, "a") as log:
+    log.write(" ".join([*words, headers, ""]))
+sys.exit(status)
 """
 USE = """
 import gauger, importlib.metadata, importlib.resources
@@ -60,38 +64,48 @@ def clone(home):
     return folder
 
 
-@pytest.mark.parametrize("source", [".", "git+file://{clone}"])
-def test_pip_needs_only_a_compiler(home, clone, source):
-    cache = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
-    tools, log = home / "tools", home / "compiler.log"
+@pytest.fixture
+def bare(home):
+    """The variables of a machine that has a compiler, which writes compiler.log, and little else."""
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    compiler, *words = next(entry["command"] for entry in commands if entry["file"].endswith("base/text.cpp")).split()
+    order = [word for word in words if word.startswith(("-O", "-f", "-W", "-std"))]
+    tools = home / "tools"
     tools.mkdir()
     for tool in TOOLS:
         (tools / tool).symlink_to(shutil.which(tool))
-    (tools / "c++").write_text(COMPILER.format(path=os.environ["PATH"], log=log, compiler=cache["CMAKE_CXX_COMPILER"]))
+    places = {"python": sys.executable, "path": os.environ["PATH"], "log": str(home / "compiler.log")}
+    (tools / "c++").write_text(COMPILER.format(compiler=compiler, order=order, **places))
     (tools / "c++").chmod(0o755)
-    bare = OUTSIDE | {
+    return OUTSIDE | {
         "PATH": str(tools),
         "CXX": "c++",
         # CMake would look in the system's folders for programs and libraries. Any that it requires is now not found.
-        "CMAKE_ARGS": f"-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF -DGAUGER_WERROR={cache['GAUGER_WERROR']}",
+        "CMAKE_ARGS": f"-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF -DGAUGER_WERROR={'-Werror' in order}",
         "SKBUILD_BUILD_DIR": "build",
     }
+
+
+@pytest.mark.parametrize("source", [".", "git+file://{clone}"])
+def test_pip_needs_only_a_compiler(home, clone, bare, source):
     run(sys.executable, "-m", "venv", "--without-pip", home / "venv")
     python = home / "venv/bin/python"
     run(sys.executable, "-m", "pip", "--python", python, "install", source.format(clone=clone), env=bare, cwd=clone)
 
     if source == ".":
         found = re.findall(r"^(\w+):(?:FILE)?PATH=(.*)$", (clone / "build/CMakeCache.txt").read_text(), re.MULTILINE)
-        assert [entry for entry in found if not entry[0].startswith("CMAKE_")] == [("CCACHE", "CCACHE-NOTFOUND")]
+        # scikit-build-core sets the Python ones unasked.
+        ours = [entry for entry in found if not entry[0].upper().startswith(("CMAKE_", "PYTHON", "SKBUILD_"))]
+        assert ours == [("CCACHE", "CCACHE-NOTFOUND")]
     shutil.rmtree(clone)
-    words = set(log.read_text().split())
+    words = set((home / "compiler.log").read_text().split())
     assert {word for word in words if word.startswith("-l")} <= {"-ldl", "-lpthread"}
     system_files = sorted({os.path.normpath(word) for word in words if word.startswith("/usr/")})
     owners = {line.partition(":")[0] for line in run("dpkg-query", "--search", *system_files).splitlines()}
     assert "libc6-dev" in owners
     assert [owner for owner in owners if not re.fullmatch(COMPILERS_PACKAGES, owner)] == []
 
-    (package,) = Path(home).glob("venv/lib/*/site-packages/gauger")
+    (package,) = home.glob("venv/lib/*/site-packages/gauger")
     assert "Tag: py3-none-linux_" in next(package.parent.glob("gauger-*/WHEEL")).read_text()
     needed = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", package / "libgauger.so", package / "gauger-sampler"))
     assert needed

@@ -33,7 +33,7 @@ def test_the_first_file_of_the_usual_order_is_read(home, monkeypatch):
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
 def test_aliases_and_the_agents_keys_may_be_there(home, encoding, newline):
     text = "---\ninterval: &pace 250ms\nprofile:\n  interval: *pace\n  levels: system\n  thresholds: {cpu_ratio: 0.5}\n"
-    (home / "gauger.yaml").write_text(text, encoding=encoding, newline=newline)
+    (home / "gauger.yaml").write_bytes(text.replace("\n", newline).encode(encoding))
     assert chosen() == (0.25, ("system",), 0.5)
 
 
