@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "profile/census_capacity.h"
+#include "profile/census_demand.h"
 #include "profile/census_pss.h"
 #include "profile/census_survey.h"
 #include "profile/pace.h"
@@ -114,6 +115,7 @@ class Processes final : public Census {
 
     auto next = values.begin();
     for (const Level level : levels_) {
+      if (cpu_is_due_) demands_[level].follow(proc_, survey_->total(level).busiest_pid, tick.monotonic);
       list_columns(level, [&](std::string_view /*name*/, Column::Kind /*kind*/, double value) { *next++ = value; });
     }
   }
@@ -146,6 +148,7 @@ class Processes final : public Census {
     if (cpu_.is_on()) {
       counter("cpu_seconds", cpu_is_due_, seconds_of(survey_->cpu(level)));
       counter("busiest_cpu_seconds", cpu_is_due_, seconds_of(total.busiest));
+      gauge("busiest_wanted_cpus", demands_[level].cpus());
       gauge("rank_count", total.ranks.size());
       counter("busiest_rank_cpu_seconds", cpu_is_due_, seconds_of(total.busiest_rank));
       counter("idlest_rank_cpu_seconds", cpu_is_due_, seconds_of(total.idlest_rank));
@@ -186,6 +189,7 @@ class Processes final : public Census {
   // Nothing if only `system` is sampled.
   std::optional<Survey> survey_;
   std::optional<Pss> pss_;
+  std::map<Level, Demand> demands_;
   std::optional<CpuTime> throttled_before_;
   double throttled_seconds_ = kUnknown;
 };

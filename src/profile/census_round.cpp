@@ -119,6 +119,7 @@ Findings Round::finish(const Need& need, CpuTime most_cpu) {
 void Round::book(Process& process, CpuTime most_cpu) {
   const Gain gain = process.account.settle(process.reading);
   const Standing& standing = process.standing;
+  totals_.rate_as_busiest(process, gain.cpu);
   totals_.add_cpu(standing.own, gain.cpu, standing.rank, true);
   totals_.add_io(standing.own, gain.io);
   note_io(process);

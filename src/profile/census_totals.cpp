@@ -30,6 +30,12 @@ void Totals::add_cpu(Sets sets, CpuTime cpu, std::optional<int> rank, bool is_of
   if (rank) change(sets & kAnyLevel, [&](Total& total) { total.ranks[*rank].in_tick += cpu; });
 }
 
+void Totals::rate_as_busiest(const Process& process, CpuTime cpu) {
+  change(process.standing.own & kAnyLevel, [&](Total& total) {
+    if (cpu > total.busiest_in_tick) total.busiest_pid = process.pid;
+  });
+}
+
 void Totals::add_io(Sets sets, const Io& io) {
   change(sets & kAnyLevel, [&](Total& total) { total.io += io; });
 }

@@ -24,6 +24,8 @@ struct Total {
   bool some_io_is_refused = false;
   std::map<int, Rank> ranks;
   CpuTime busiest_in_tick{};
+  // Of the latest tick in which any ran.
+  int busiest_pid = 0;
 };
 
 class Totals {
@@ -43,6 +45,8 @@ class Totals {
   void set_resident_pages(Process& process, std::int64_t pages);
 
   void add_cpu(Sets sets, CpuTime cpu, std::optional<int> rank, bool is_of_one_process);
+  // Before `add_cpu` of the same time.
+  void rate_as_busiest(const Process& process, CpuTime cpu);
   void add_io(Sets sets, const Io& io);
   void end_tick();
   // Sets the levels' counters to 0.

@@ -99,6 +99,15 @@ double known_seconds(const Track& track) {
   return seconds_when(track, [](double) { return true; });
 }
 
+Track overlaid(const Track& preferred, const Track& other) {
+  Track result;
+  sweep(preferred, other, [&](double from, double to, const Stretch* left, const Stretch* right) {
+    const Stretch& taken = left ? *left : *right;
+    result.push_back({from, to, (to - from) * known_share(taken), taken.mean});
+  });
+  return result;
+}
+
 Track combined(const Track& one, const Track& other, const std::function<double(double, double)>& combine) {
   Track result;
   sweep(one, other, [&](double from, double to, const Stretch* left, const Stretch* right) {

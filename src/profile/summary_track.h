@@ -37,6 +37,8 @@ Spread spread_of_mean(std::vector<Track> tracks);
 double known_seconds(const Track& track);
 // The time for which the means pass the test.
 double seconds_when(const Track& track, const std::function<bool(double)>& test);
+// The means of `preferred` where it is known, and of `other` elsewhere.
+Track overlaid(const Track& preferred, const Track& other);
 // `combine` of their means, with no extremes, where both and the result are known.
 Track combined(const Track& one, const Track& other, const std::function<double(double, double)>& combine);
 

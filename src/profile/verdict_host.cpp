@@ -46,8 +46,16 @@ Track busiest_process(const Case& facts, const Excerpt& node) {
                   [](double one, double other) { return std::max(one, other); });
 }
 
+// With the time for which it stood in line for a CPU, where that is known.
+Track busiest_demand(const Case& facts, const Excerpt& node) {
+  const Track used = busiest_process(facts, node);
+  const Track wanted = combined(track_of(facts, node, "busiest_wanted_cpus"), used,
+                                [](double one, double other) { return std::max(one, other); });
+  return overlaid(wanted, used);
+}
+
 Figure saturated_share(const Case& facts, const Excerpt& node) {
-  return large_share(facts, node, busiest_process(facts, node),
+  return large_share(facts, node, busiest_demand(facts, node),
                      [&](double cpus) { return cpus >= facts.thresholds.one_thread_ratio; });
 }
 
@@ -163,17 +171,23 @@ std::optional<Verdict> one_thread_bound(const Case& facts) {
   for (const Excerpt& node : facts.nodes) {
     const Track cpus = track_of(facts, node, "cpu_seconds");
     if (facts.summary.cpus.mean.value_or(0) - mean_of(cpus).value_or(0) > kMostBesideOneThread) continue;
-    const Track alone =
-        combined(busiest_process(facts, node), while_devices_wait(facts, node, cpus), [&](double busiest, double all) {
-          const bool is_one_thread = busiest >= facts.thresholds.one_thread_ratio && busiest <= kMostOfOneThread;
-          return is_one_thread && all - busiest <= kMostBesideOneThread ? busiest : kUnknown;
+    const Track unaided =
+        combined(busiest_process(facts, node), while_devices_wait(facts, node, cpus), [](double busiest, double all) {
+          return all - busiest <= kMostBesideOneThread * std::min(busiest, 1.0) ? busiest : kUnknown;
         });
+    const Track alone = combined(unaided, busiest_demand(facts, node), [&](double used, double wanted) {
+      return wanted >= facts.thresholds.one_thread_ratio && wanted <= kMostOfOneThread ? used : kUnknown;
+    });
     const Figure share = large_share(facts, node, alone, [](double) { return true; });
     if (!share) continue;
+    const std::string start = "For " + percent(*share) + " of the time one process" + on_node(facts, node);
+    const std::string used = rounded(*mean_of(alone));
+    if (mean_of(alone) < facts.thresholds.one_thread_ratio) {
+      return Verdict{"one-thread-bound", start + " wanted a whole CPU, but other work left it only " + used + ".",
+                     "Run it where it has a CPU to itself, and vectorise the hot loop or split it over processes."};
+    }
     return Verdict{"one-thread-bound",
-                   "For " + percent(*share) + " of the time one process" + on_node(facts, node) + " used " +
-                       rounded(*mean_of(alone)) + " of " + cpus_of(*facts.summary.cpus.capacity) +
-                       ", and little else ran.",
+                   start + " used " + used + " of " + cpus_of(*facts.summary.cpus.capacity) + ", and little else ran.",
                    "More CPUs will not help as it is: vectorise the hot loop, or split the work over processes."};
   }
   return {};

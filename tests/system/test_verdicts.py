@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 
 import pytest
@@ -56,6 +57,17 @@ def test_a_loop_is_one_thread_bound(gauger):
     assert list(evidence(profiled(gauger, *python(SPIN), thresholds={"one_thread_ratio": 0.03}))) == [
         "one-thread-bound"
     ]
+
+
+@needs_two_cpus
+def test_a_loop_that_gets_part_of_a_cpu_is_one_thread_bound_all_the_same(gauger):
+    pinned = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
+    with subprocess.Popen([*pinned, *python("while True: pass")]) as rival:
+        try:
+            found = evidence(profiled(gauger, *pinned, *python(SPIN.replace("+ 2", "+ 3"))))
+        finally:
+            rival.kill()
+    assert "wanted a whole CPU" in found["one-thread-bound"]
 
 
 def test_a_loop_on_its_only_cpu_is_cpu_bound(gauger):

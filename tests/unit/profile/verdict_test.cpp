@@ -50,6 +50,19 @@ TEST(Verdicts, OneThreadMustBeAloneAndSaturatedMostOfTheTime) {
   EXPECT_EQ(tags(Machine(64, "a", Level::kSystem).counter(".cpu_seconds", 1)), "");
 }
 
+TEST(Verdicts, ALoopThatGetsPartOfACpuOnACrowdedNode) {
+  const auto crowded = [](double wanted) {
+    return Machine().cpu(0.3, 0.3).gauge(".busiest_wanted_cpus", switching(6, kUnknown, wanted));
+  };
+  EXPECT_EQ(evidence(crowded(1)),
+            "For 90% of the time one process wanted a whole CPU, but other work left it only 0.3.");
+  EXPECT_EQ(tags(crowded(1).writes(20 * kMiB, 20)), "one-thread-bound");
+  EXPECT_EQ(tags(crowded(1).gpu(0.3, kGiB)), "gpu-starved one-thread-bound");
+  EXPECT_EQ(tags(crowded(0.5)), "");
+  EXPECT_EQ(tags(crowded(4)), "");
+  EXPECT_EQ(tags(Machine().cpu(0.6, 0.2, 4).gauge(".busiest_wanted_cpus", 1)), "");
+}
+
 TEST(Verdicts, AScriptOfShortCommandsIsOneThread) { EXPECT_EQ(tags(Machine().cpu(1, 0.1, 2)), "one-thread-bound"); }
 
 TEST(Verdicts, JumpersFollowByFallingRatioAfterTheIdleGpu) {
