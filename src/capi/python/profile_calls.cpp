@@ -36,6 +36,7 @@ std::vector<Level> levels_from(const Node& names, const profile::Settings& setti
     return levels;
   }
   std::vector<Level> named;
+  named.reserve(names.children.size());
   for (const Node& name : names.children) named.push_back(profile::level_named(name.text));
   if (named.empty()) throw UsageError("levels is empty; name one, such as process");
   std::erase_if(levels, [&](Level level) { return std::ranges::count(named, level) == 0; });
