@@ -49,13 +49,15 @@ def test_frames_come_back_as_they_were_given_and_can_be_summed_up(stopped):
 
 
 def test_the_output_of_the_command_loads(home):
-    command = [PROGRAM, "profile", "--output", "out", "--summary", "summary.json", "--", sys.executable, "-c", ""]
-    subprocess.run(command, check=True, capture_output=True)
+    command = [PROGRAM, "profile", "--output", "out", "--summary", "summary.json", "--", sys.executable, "-c"]
+    subprocess.run([*command, "import time\nwhile time.process_time() < 0.2: pass"], check=True, capture_output=True)
     expected = json.loads((home / "summary.json").read_text())
     summary = gauger.load("out").summary()
-    assert summary.cpu_seconds == pytest.approx(expected["cpu_seconds"], abs=1e-4)
+    # The command corrects its own total by wait4, and the samples know a child that has ended in steps of 10 ms.
+    assert summary.cpu_seconds == pytest.approx(expected["cpu_seconds"], abs=0.03)
+    assert summary.cpu_seconds > 0.15
     # A member that the core gains must not be dropped here.
-    assert {field.name for field in dataclasses.fields(summary)} >= expected.keys() - {"exit_code", "signal", "command"}
+    assert {field.name for field in dataclasses.fields(summary)} >= expected.keys() - {"exit_code"}
 
 
 @pytest.mark.parametrize(
