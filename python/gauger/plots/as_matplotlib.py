@@ -85,7 +85,8 @@ def _draw_caption(figure: Figure, chart: Chart, caption: Caption) -> None:
 
 def figure_of(chart: Chart) -> Figure:
     """Its first axes hold the cells, and each of the others a panel."""
-    figure = Figure(figsize=(look.WIDTH / _DPI, chart.height / _DPI), dpi=_DPI, facecolor="white", layout="none")
+    figure = Figure(figsize=(look.WIDTH / _DPI, chart.height / _DPI), dpi=_DPI, facecolor="white")
+    figure.set_layout_engine("none")
     marks = _axes(figure, chart, 0, chart.bottom)
     _draw_marks(marks, chart)
     for number, panel in enumerate(chart.panels):
