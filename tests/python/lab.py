@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -68,7 +69,7 @@ class Notebook:
         self.page = page
         self.foreign_requests = []
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
-        page.context.route(lambda url: not url.startswith(address + "/"), self._refuse)
+        page.context.route(re.compile(f"^(?!{re.escape(address)}/)"), self._refuse)
         own_sockets = address.replace("http", "ws") + "/"
         page.on("websocket", lambda ws: ws.url.startswith(own_sockets) or self.foreign_requests.append(ws.url))
         page.goto(f"{address}/lab/tree/test.ipynb?token={token}")
@@ -85,7 +86,9 @@ class Notebook:
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
     def command(self, name, **arguments):
-        self.page.evaluate("async ([name, a]) => { await window.jupyterapp.commands.execute(name, a) }", [name, arguments])
+        self.page.evaluate(
+            "async ([name, a]) => { await window.jupyterapp.commands.execute(name, a) }", [name, arguments]
+        )
 
     def start(self, source):
         """Runs it in a new last cell, and gives that cell's outputs."""

@@ -50,7 +50,7 @@ def _draw_marks(axes: Axes, chart: Chart) -> None:
     for number, mark in enumerate(chart.marks):
         top = chart.bar_top(mark.lane)
         parts = [(top, top + look.BAR, look.BAR_OPACITIES), (chart.ruler_bottom, chart.bottom, look.SHADE_OPACITIES)]
-        for upper, lower, turns in parts[: 2 if mark.lane == 0 else 1]:
+        for upper, lower, turns in parts[: 2 if mark.lane == chart.shaded_lane else 1]:
             boxes.append([(mark.left, upper), (mark.right, upper), (mark.right, lower), (mark.left, lower)])
             opacities.append(turns[number % 2])
     if boxes:

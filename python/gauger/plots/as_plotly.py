@@ -81,7 +81,7 @@ class _Drawing:
 
     def shades(self) -> Iterator[Json]:
         top, bottom = self.up(self.chart.ruler_bottom), self.up(self.chart.bottom)
-        marks = [mark for mark in self.chart.marks if mark.lane == 0]
+        marks = [mark for mark in self.chart.marks if mark.lane == self.chart.shaded_lane]
         for turn, opacity in enumerate(look.SHADE_OPACITIES[: len(marks)]):
             ends = [(f"{mark.left:.{self.digits}f}", f"{mark.right:.{self.digits}f}") for mark in marks[turn::2]]
             path = "".join(f"M{a},{top}L{b},{top}L{b},{bottom}L{a},{bottom}Z" for a, b in ends)

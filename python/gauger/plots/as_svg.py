@@ -37,7 +37,7 @@ def _marks(chart: Chart) -> Iterator[str]:
         left = chart.across(mark.left)
         box = f'<rect x="{left:.1f}" width="{chart.across(mark.right) - left:.1f}"'
         yield f'{box} y="{chart.bar_top(mark.lane)}" height="{look.BAR}" opacity="{look.BAR_OPACITIES[number % 2]}"/>'
-        if mark.lane == 0:
+        if mark.lane == chart.shaded_lane:
             height, opacity = chart.bottom - chart.ruler_bottom, look.SHADE_OPACITIES[number % 2]
             yield f'{box} y="{chart.ruler_bottom}" height="{height}" opacity="{opacity}"/>'
     for place, y, text in chart.labels():

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..description import Plot
 from ..errors import GaugerError
@@ -53,6 +55,11 @@ class Chart:
     def ruler_bottom(self) -> int:
         return self.bar_top(self.marks[-1].lane) + look.BAR if self.marks else look.HEADING
 
+    @cached_property
+    def shaded_lane(self) -> int:
+        """The one with the most marks, which go on behind the panels."""
+        return statistics.mode([mark.lane for mark in self.marks] or [0])
+
     def panel_top(self, number: int) -> int:
         return self.ruler_bottom + look.ABOVE_PANEL + number * (look.ABOVE_PANEL + look.PANEL + look.BELOW_PANEL)
 
@@ -75,7 +82,7 @@ class Chart:
         per_pixel = (self.timeline.right - self.timeline.left) / _INNER_WIDTH
         for mark in sorted(self.marks, key=lambda mark: round((mark.left - mark.right) / per_pixel)):
             text = look.shortened(look.printable(mark.label), _LONGEST_LABEL)
-            half = (len(text) * look.LETTER_WIDTH / 2 + 5) * per_pixel
+            half = (len(text) * look.LETTER_WIDTH / 2 + 9) * per_pixel
             nudge = max(0.0, half - look.RIGHT * per_pixel)
             middle = min(max((mark.left + mark.right) / 2, self.timeline.left + nudge), self.timeline.right - nudge)
             if all(lane != mark.lane or abs(middle - other) >= half + room for lane, other, room in taken):

@@ -22,6 +22,9 @@ from .timeline import Timeline
 # The thread's CPU time is in the user's figures, so it waits longer than asked to stay under this part of one CPU.
 _MOST_CPU = 0.02
 _STOP_SECONDS = 5
+# A kernel is not told when an output is cleared, so views that nobody sees would pile up.
+_MOST_VIEWS = 4
+_views: list[Live] = []
 
 
 class Window:
@@ -57,8 +60,10 @@ class Live:
         self._stopping = threading.Event()
         # Only the thread holds the samples, so they are let go when it ends.
         self._thread = threading.Thread(target=self._run, args=(window, output, every), name="gauger-live", daemon=True)
-        atexit.register(self.stop)
         self._thread.start()
+        _views[:] = [*(view for view in _views if view.running), self]
+        for view in _views[:-_MOST_VIEWS]:
+            view.stop()
 
     @property
     def running(self) -> bool:
@@ -81,5 +86,10 @@ class Live:
             # A traceback would land in whichever cell runs now.
             text = printable(f"gauger: the live plot ended: {error}")
             output.replace(as_html(escape(text), text))
-        finally:
-            atexit.unregister(self.stop)
+
+
+@atexit.register
+def _stop_all() -> None:
+    """No thread may be inside gauger's library when that is unloaded."""
+    for view in _views:
+        view.stop()

@@ -12,7 +12,7 @@ from ..description import Plot, PlotChoice
 from ..errors import GaugerError
 from ..profile import Profile
 from . import steps
-from .look import PALETTE, printable, round_steps
+from .look import OWN_SUBSET_COLOR, PALETTE, SUBSET_COLORS, printable, round_steps
 from .steps import Floats, Path
 from .timeline import Timeline
 
@@ -118,7 +118,7 @@ def _axis(plot: Plot, series: list[Series]) -> tuple[float, float, list[float]]:
     values = np.concatenate([[0.0], *(path.y for one in series for path in one.line + one.fill)])
     bottom, top = float(values.min()) * 1.08, float(values.max()) * 1.08
     top = top if top > bottom else 1
-    return bottom, top, round_steps(bottom, top, 3.5)
+    return bottom, top, round_steps(bottom, top, 3.9)
 
 
 def _panel(plot: Plot, nodes: Sequence[Rows], bucket: float) -> Panel:
@@ -134,10 +134,11 @@ def _panel(plot: Plot, nodes: Sequence[Rows], bucket: float) -> Panel:
             if np.any(high > low):
                 fill = steps.band(rows.edges, low, high, bucket)
                 note = "mean, in a band from lowest to highest"
+        shared_color = SUBSET_COLORS.get(plot.subset, OWN_SUBSET_COLOR) if alone else number
         for one, values in lines:
             own_label = "mean" if is_band and plot.type != "summary" else one.label
             label = own_label if alone else str(rows.node) if len(lines) == 1 else f"{rows.node} {own_label}"
-            spare = PALETTE[(number if len(lines) == 1 else len(series)) % len(PALETTE)]
+            spare = PALETTE[(shared_color if len(lines) == 1 else len(series)) % len(PALETTE)]
             path = steps.line(rows.edges, values, bucket)
             if alone and len(lines) == 1 and not fill:
                 fill = steps.area_under(path)
