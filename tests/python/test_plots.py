@@ -258,3 +258,10 @@ def test_a_mistake_is_one_line(profile, arguments, message):
     with pytest.raises(GaugerError, match=message) as raised:
         show(profile, lambda: CELLS, Request(**arguments))
     assert "\n" not in str(raised.value)
+
+
+def test_the_manuals_example_runs():
+    manual = (Path(__file__).resolve().parents[2] / "docs/plots.md").read_text()
+    exec(manual.split("```python")[1].split("```")[0], {})
+    assert '"hovertext":["wait"]' in Path("run.html").read_text()
+    assert Path("system.png").read_bytes().startswith(b"\x89PNG")

@@ -93,8 +93,8 @@ def test_the_live_plot_changes_in_place_while_a_cell_is_busy_and_leaks_nothing(l
 
 
 def test_each_backend_has_controls_and_outlives_a_reload(lab):
-    plotly = lab.run("%perfmonitor_plot --cell 1:2")
-    wait_for_text(plotly, "Cells 1 to 2")
+    plotly = lab.run("%perfmonitor_plot --cell 0:1")
+    wait_for_text(plotly, "Cells 0 to 1")
     assert plotly.locator(".scatterlayer .js-line").count() >= 3
     wait_for_text(plotly, "without idle time")
     photograph(lab, plotly, "plotly")
@@ -108,7 +108,7 @@ def test_each_backend_has_controls_and_outlives_a_reload(lab):
     level.select_option(label="system level")
     wait_for_text(plotly, "system level")
     plotly.locator(".noUi-handle-lower").press("ArrowRight")
-    wait_for_text(plotly, "Cell 2 ·")
+    wait_for_text(plotly, "Cell 1 ·")
     assert plotly.locator(".plot-container").count() == 1
 
     matplotlib = lab.run("%perfmonitor_plot --backend matplotlib")

@@ -34,8 +34,10 @@ def _ruler(chart: Chart) -> str:
     ruler = ""
     for mark in chart.marks:
         start, end = _columns(chart, (mark.left, mark.right)).round().astype(int).tolist()
-        if mark.lane == 0 and end > start >= len(ruler):
-            ruler = ruler.ljust(start) + "|" + look.shortened(look.printable(mark.label), 20)
+        if mark.lane == chart.shaded_lane and end > start >= len(ruler):
+            room = end - start - 1
+            label = look.shortened(look.printable(mark.label), room) if room >= min(4, len(mark.label) or 1) else ""
+            ruler = f"{ruler.ljust(start)}|{label}"
     return ruler
 
 
