@@ -1,5 +1,6 @@
 """What plots draw, on made-up recordings."""
 
+import itertools
 import json
 import math
 import os
@@ -14,14 +15,13 @@ from xml.etree import ElementTree
 import matplotlib
 import numpy as np
 import pytest
-from PIL import Image
-from plot_samples import GIB, START, node_lines, profile_of, usage
-
 from gauger import GaugerError, Profiler
 from gauger.plots import Cell, Request, figure, show, steps
 from gauger.plots.as_svg import svg_of
 from gauger.plots.chart import chart_of
 from gauger.plots.output import content_of
+from PIL import Image
+from plot_samples import GIB, START, node_lines, profile_of, usage
 
 BACKENDS = ["plotly", "matplotlib"]
 CELLS = [Cell(0, START, START + 10), Cell(1, START + 20, START + 30), Cell(2, START + 50, START + 60)]
@@ -126,19 +126,22 @@ def test_thinning_keeps_every_peak_dip_and_gap_near_its_place(seed):
     numbers = np.random.default_rng(seed)
     edges = np.cumsum(numbers.choice([0.01, 1, 900], 20001, p=[0.3, 0.699, 0.001]))
     values, bucket = numbers.normal(size=20000), edges[-1] / 100
-    for start in numbers.integers(20000, size=5):
+    gaps = numbers.integers(20000, size=5)
+    for start in gaps:
         values[start : start + numbers.choice([1, 2000])] = math.nan
     paths = steps.line(edges, values, bucket)
     left, right, heights = (
         np.concatenate(part) for part in zip(*((x[:-1], x[1:], y[1:]) for x, y in paths), strict=True)
     )
     assert len(heights) <= 400
-    for row in numbers.integers(20000, size=300):
-        near = (right >= edges[row] - bucket) & (left <= edges[row + 1] + bucket)
+    gap_starts, gap_ends = np.append(edges[0], right), np.append(left, edges[-1])
+    for row in [*numbers.integers(20000, size=300), *gaps]:
+        start, end = edges[row] - bucket, edges[row + 1] + bucket
         if math.isnan(values[row]):
-            assert np.any(left[near][1:] > right[near][:-1]) or (right - left)[near].sum() < 2 * bucket + 900
+            assert np.any((gap_starts < gap_ends) & (gap_ends >= start) & (gap_starts <= end))
         else:
-            assert heights[near].min() <= values[row] <= heights[near].max()
+            near = heights[(right >= start) & (left <= end)]
+            assert near.min() <= values[row] <= near.max()
 
 
 def test_a_long_recording_of_many_cells_and_devices_stays_small_and_keeps_its_peak():
@@ -152,7 +155,7 @@ def test_a_long_recording_of_many_cells_and_devices_stays_small_and_keeps_its_pe
     assert max(chart.panels[1].series[0].line[0].y) == 50
     assert (chart.marks[0].first, chart.marks[-1].last) == ("#0", "#1999") and len(chart.marks) < 500
     places = sorted((chart.across(place), len(text)) for place, _, text in chart.labels())
-    assert len(places) >= 5 and all(b - a > 3.5 * (m + n) for (a, m), (b, n) in zip(places, places[1:], strict=False))
+    assert len(places) >= 5 and all(b - a > 3.5 * (m + n) for (a, m), (b, n) in itertools.pairwise(places))
     for backend in BACKENDS:
         assert len(json.dumps(content_of(chart, backend))) < 700_000
 

@@ -10,7 +10,6 @@ from types import SimpleNamespace
 import nbclient
 import nbformat
 import pytest
-
 from gauger import Profiler
 from gauger.plots import Request, live
 
