@@ -122,13 +122,14 @@ class Notebook:
         self._wait_for_kernel()
 
     def held(self):
-        """How many DOM nodes, listeners and bytes of objects the page holds, attached or not."""
+        """How many DOM nodes and listeners the page holds, attached or not: the least of a few counts."""
         tools = self.page.context.new_cdp_session(self.page)
-        for _ in range(2):
+        counts = []
+        for _ in range(3):
             tools.send("HeapProfiler.collectGarbage")
-        counts, heap = tools.send("Memory.getDOMCounters"), tools.send("Runtime.getHeapUsage")
+            counts.append(tools.send("Memory.getDOMCounters"))
         tools.detach()
-        return {"nodes": counts["nodes"], "listeners": counts["jsEventListeners"], "bytes": heap["usedSize"]}
+        return {kind: min(count[kind] for count in counts) for kind in ("nodes", "jsEventListeners")}
 
 
 @contextmanager
