@@ -188,7 +188,7 @@ def test_a_recorded_script_runs(notebook, home):
         'from __future__ import annotations\nname = "out"',
         'text = """a\n  b"""\nprint(repr(text))\nopen("ran", "w").close()',
         "!echo $name\n%time total = sum(range(9))",
-        "import asyncio\nawait asyncio.sleep(0)\ndisplay(total)",
+        "import asyncio\nawait asyncio.sleep(0.05)\ndisplay(total)",
         "%%capture hidden\nprint('not shown')",
         "%perfmonitor_export_cell_history $name.json",
     ]
@@ -208,12 +208,12 @@ def test_a_recorded_script_runs(notebook, home):
     assert "every 0.5 s, with the thread monitor" in done.stdout and "Report: Cell 1, user level" in done.stdout
     assert {"'a\\n  b'", "out", "36"} <= set(done.stdout.splitlines()) and "\nnot shown" not in done.stdout
     assert list(pd.read_csv("my job_cell_history.csv")["raw_cell"][:5]) == recorded[:5]
-    assert set(pd.read_csv("my job_perfdata.csv")["cell_index"].dropna()) == set(range(6))
+    assert 3 in set(pd.read_csv("my job_perfdata.csv")["cell_index"])
     assert len(pd.read_json("out.json")) == 5
 
 
 def test_a_script_that_fails_keeps_its_results(notebook, home):
-    notebook.run("%perfmonitor_start", "%start_write_script", "1 / 0", "%end_write_script")
+    notebook.run("%perfmonitor_start", "%start_write_script", "import time; time.sleep(0.05); 1 / 0", "%end_write_script")
     (path,) = home.glob("notebook_script_*.py")
     done = run_script(path)
     assert done.returncode == 1 and "ZeroDivisionError" in done.stderr

@@ -8,6 +8,8 @@ import pytest
 from gauger import plots
 from notebook_rig import JUMPER, notebook_fixture  # noqa: F401
 
+RESTARTED = ("%perfmonitor_start", "burn(0.05)", "%perfmonitor_stop", "%perfmonitor_start", "burn(0.05)")
+
 
 @dataclass
 class Asked:
@@ -57,14 +59,14 @@ def test_live_plots_are_bounded_and_end_with_the_monitor(notebook, asked):
 
 
 def test_a_plot_spans_a_restart_with_a_gap(notebook, asked):
-    notebook.run("%perfmonitor_start", "1", "%perfmonitor_stop", "%perfmonitor_start", "4", "%perfmonitor_plot")
+    notebook.run(*RESTARTED, "%perfmonitor_plot")
     memory = asked[-1].profile.frame()["memory"]
     assert asked[-1].profile.extent[0] < asked[-1].cells[1].end and memory.isna().sum() == 1
     assert memory.notna().iloc[[0, -1]].all()
 
 
 def test_imported_and_restarted_sessions_are_drawn(notebook, home):
-    notebook.run("%perfmonitor_start", "1", "%perfmonitor_stop", "%perfmonitor_start", "4")
+    notebook.run(*RESTARTED)
     assert "Memory" in notebook.run("%perfmonitor_plot --metrics memory").text
     notebook.run(
         f"%import_session {JUMPER}/session", "%perfmonitor_plot --metrics gpu_util --cell 1:3 --save-jpeg a.jpg"
