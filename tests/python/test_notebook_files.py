@@ -213,7 +213,9 @@ def test_a_recorded_script_runs(notebook, home):
 
 
 def test_a_script_that_fails_keeps_its_results(notebook, home):
-    notebook.run("%perfmonitor_start", "%start_write_script", "import time; time.sleep(0.05); 1 / 0", "%end_write_script")
+    notebook.run(
+        "%perfmonitor_start", "%start_write_script", "import time; time.sleep(0.05); 1 / 0", "%end_write_script"
+    )
     (path,) = home.glob("notebook_script_*.py")
     done = run_script(path)
     assert done.returncode == 1 and "ZeroDivisionError" in done.stderr
