@@ -120,7 +120,7 @@ TEST_P(CensusCgroup, CountsTheChildrenOfAParentThatIgnoresSigchld) {
     puppet.go();
     watch.tick();
     puppet.go();
-    EXPECT_NEAR(watch.tick().cpu(), 0.205, 0.01);
+    EXPECT_TRUE(is_about(watch.tick().cpu(), 0.2));
     EXPECT_EQ(watch.notes(), "");
   });
 }

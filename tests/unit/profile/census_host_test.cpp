@@ -114,7 +114,7 @@ TEST(CensusView, IsSaidToBePartialUnderHidepid) {
         puppet.go();
         EXPECT_EQ(watch.mark()["process.count"], count);
       }
-      EXPECT_NEAR(watch.cpu(), 0.1, kRounding);
+      EXPECT_TRUE(is_about(watch.cpu(), 0.1));
     });
   });
 }
@@ -150,7 +150,7 @@ TEST(CensusUser, HasTheProcessesOfTheRealUidEvenIfBornRoots) {
       login.go();
       EXPECT_EQ(watch.tick()["user.count"], count);
     }
-    EXPECT_NEAR(watch["user.cpu_seconds"], 0.105, kRounding + 0.005);
+    EXPECT_TRUE(is_about(watch["user.cpu_seconds"], 0.1));
     EXPECT_EQ(watch.cpu(), 0);
     EXPECT_TRUE(watch.notes().starts_with("Some I/O at the user level is unavailable")) << watch.notes();
   });

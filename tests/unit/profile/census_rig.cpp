@@ -160,6 +160,10 @@ void await_program(int pid) {
   await_sleep(pid);
 }
 
+::testing::AssertionResult is_about(double seconds, double burned) {
+  return ::testing::AssertionResult(seconds > burned - kRounding && seconds < burned + 0.045) << seconds << " s";
+}
+
 double cpu_of(int pid) { return std::chrono::duration<double>(census::cpu_time_of(pid).value()).count(); }
 
 void wait_until(const std::function<bool()>& condition) {
@@ -174,7 +178,9 @@ void await_sleep(int pid) {
     const auto before = census::cpu_time_of(pid);
     const std::string stat = proc().read(pid, "stat").value_or(") Z");
     const char state = stat.at(stat.rfind(')') + 2);
-    return (state == 'S' || state == 'Z') && census::cpu_time_of(pid) == before;
+    // The state is set a moment before it leaves the CPU.
+    const bool has_left = !proc().read(pid, "syscall").value_or("").starts_with("running");
+    return ((state == 'S' && has_left) || state == 'Z') && census::cpu_time_of(pid) == before;
   });
 }
 

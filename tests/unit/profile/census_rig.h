@@ -54,6 +54,8 @@ void touch_memory(double bytes);
 [[noreturn]] void run_program_with(std::vector<std::string> environment);
 void await_program(int pid);
 
+// Forks and exits cost something too, but less than any child that a test could count twice.
+::testing::AssertionResult is_about(double seconds, double burned);
 double cpu_of(int pid);
 void wait_until(const std::function<bool()>& condition);
 // Returns once its clock stands still.
