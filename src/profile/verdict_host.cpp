@@ -101,8 +101,6 @@ struct Load {
 };
 
 std::optional<Verdict> uneven_nodes(const Case& facts) {
-  // At other levels, the other nodes' rows are not of this work.
-  if (facts.summary.level != Level::kSlurm) return {};
   std::vector<Load> loads;
   for (const Excerpt& node : facts.nodes) {
     const Figure cpus = mean_of(track_of(facts, node, "cpu_seconds"));

@@ -11,8 +11,8 @@ struct Flags {
   bool as_table = false;
   // `--requests`: each byte on standard input asks for a row at once, and the end of the input is the sampler's.
   bool takes_requests = false;
-  // `--home NODE`: for a sampler on every node of a job. On any other node the plan's PID means nothing, and the
-  // `process` level is the job's processes.
+  // `--home NODE`: for a sampler on every node of a job, whose processes are then the `process` level. On any other
+  // node the plan's PID means nothing.
   std::string home;
   // `--help` and `--version`, with which nothing else is needed or checked.
   bool wants_help = false;

@@ -10,8 +10,8 @@
 #include "sampler/flags.h"
 #include "sampler/json_lines.h"
 #include "sampler/lines.h"
-#include "sampler/program_away.h"
 #include "sampler/program_end.h"
+#include "sampler/program_job.h"
 #include "sampler/program_streams.h"
 
 namespace gauger::sampler {
@@ -38,7 +38,7 @@ Usage: gauger-sampler --pid PID [OPTIONS]
   --ignore PID,PID            These and their descendants count at the system level alone
   --format json|table         How the lines are written (json)
   --requests                  Takes a row at each byte of standard input, and ends with that input
-  --home NODE                 On any other node, the process level is the Slurm job's processes
+  --home NODE                 Where PID is. On every node the process level is then the Slurm job's processes
   --proc-root DIR             Where procfs is (/proc)
   --sys-root DIR              Where sysfs is (/sys)
   -h, --help                  Prints this
@@ -64,11 +64,11 @@ void sample(const Flags& flags, const profile::Plugins& plugins, const Streams& 
   const bool is_folded = flags.as_table && !flags.home.empty();
   const auto write = [&](std::string_view text) { streams.write(is_folded ? folded(text) : text); };
   const auto lines = flags.as_table ? table_writer(write) : json_line_writer(write, say);
-  std::optional<AwayFromHome> away;
-  if (!flags.home.empty() && flags.home != profile::node_name()) away.emplace(flags.plan, *lines);
+  std::optional<JobAsProcess> job;
+  if (!flags.home.empty()) job.emplace(flags.plan, flags.home == profile::node_name(), *lines);
 
   const Ending ending(streams.output());
-  profile::Sampler sampler(away ? away->plan() : flags.plan, away ? *away : *lines, plugins);
+  profile::Sampler sampler(job ? job->plan() : flags.plan, job ? *job : *lines, plugins);
   sampler.run(flags.takes_requests ? streams.input() : -1, {ending.descriptor()});
 }
 

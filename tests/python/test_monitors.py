@@ -27,10 +27,10 @@ import dataclasses, json, subprocess, sys
 import gauger
 
 with gauger.Profiler(0.1, monitor="slurm_multinode") as profiler:
-    with profiler.span("solve", level="slurm") as span:
+    with profiler.span("solve") as span:
         subprocess.run(["srun", sys.executable, *sys.argv[1:]], check=True)
-frame = profiler.frame("slurm", span.start, span.end)
-summary = profiler.summary("slurm", [(span.start, span.end)])
+frame = profiler.frame("process", span.start, span.end)
+summary = span.summary
 print(json.dumps({"rows": len(frame), "known": int(frame["cpu_util_avg"].count()), **dataclasses.asdict(summary)}))
 """
 
@@ -78,7 +78,7 @@ def test_a_span_covers_both_nodes_and_their_python_collectors(slurm, home):
 
     seen = {node["node"]: node["cpu_seconds"] for node in summary["nodes"]}
     assert seen["n2"] == pytest.approx(float((folder / "n2").read_text()), abs=0.03)
-    assert seen["n1"] >= 0.2
+    assert seen["n1"] >= float((folder / "n1").read_text()) - 0.03
     assert [note for note in summary["notes"] if "sampler" in note] == []
     assert summary["known"] > 0.8 * summary["rows"] > 5
     assert summary["columns"][0]["name"] == "answer.value"

@@ -132,7 +132,7 @@ def test_the_table_format_has_the_notes_among_its_lines(gauger):
     assert kinds[kinds.index("ready") + 1] == "note" and kinds.count("row") == 2
 
 
-def test_away_from_home_the_process_level_is_the_job(gauger):
+def test_on_each_node_of_a_job_the_process_level_is_the_job(gauger):
     job = str(4_000_000 + os.getpid())
     gauger.environment.update(SLURM_JOB_ID=job, SLURMD_NODENAME="n2")
     with running("sleep", 300, env=gauger.environment) as one, running("sleep", 300, env=gauger.environment):
@@ -144,7 +144,7 @@ def test_away_from_home_the_process_level_is_the_job(gauger):
             row = away.row()
             assert row["process"] == row["slurm"]
         with sampler(gauger, one.pid, "--home", "n2") as home:
-            assert home.row()["process"]["count"] == 1
+            assert home.row()["process"]["count"] == 2
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-#include "sampler/program_away.h"
+#include "sampler/program_job.h"
 
 #include <unistd.h>
 
@@ -6,14 +6,17 @@ namespace gauger::sampler {
 
 using profile::Level;
 
-AwayFromHome::AwayFromHome(const profile::Plan& asked, profile::Sink& sink) : asked_(asked), plan_(asked), sink_(sink) {
-  plan_.pid = ::getpid();
-  plan_.ignored = {plan_.pid};
-  plan_.descendants_only = false;
+JobAsProcess::JobAsProcess(const profile::Plan& asked, bool is_at_home, profile::Sink& sink)
+    : asked_(asked), plan_(asked), sink_(sink) {
+  if (!is_at_home) {
+    plan_.pid = ::getpid();
+    plan_.ignored = {plan_.pid};
+    plan_.descendants_only = false;
+  }
   if (std::erase(plan_.levels, Level::kProcess) > 0 && !plan_.has(Level::kSlurm)) plan_.levels.push_back(Level::kSlurm);
 }
 
-void AwayFromHome::describe(const profile::Description& description) {
+void JobAsProcess::describe(const profile::Description& description) {
   static constexpr std::string_view kJobPrefix = "slurm.";
   profile::Description passed = description;
   passed.columns.clear();
@@ -32,7 +35,7 @@ void AwayFromHome::describe(const profile::Description& description) {
   sink_.describe(passed);
 }
 
-void AwayFromHome::add(const profile::Row& row) {
+void JobAsProcess::add(const profile::Row& row) {
   row_ = row;
   row_.values.clear();
   for (const std::size_t source : sources_) row_.values.push_back(row.values[source]);

@@ -5,11 +5,11 @@
 
 namespace gauger::sampler {
 
-// For a sampler on another node than `--home`, where the `process` level is the job's processes: `plan` samples the
-// `slurm` level in its place, and this sink passes that on under the levels that were asked for.
-class AwayFromHome final : public profile::Sink {
+// With `--home` the `process` level is the job's processes, as the tasks that srun starts are no descendants of whoever
+// ran it. `plan` samples the `slurm` level in its place, and this sink passes that on under the levels asked for.
+class JobAsProcess final : public profile::Sink {
  public:
-  AwayFromHome(const profile::Plan& asked, profile::Sink& sink);
+  JobAsProcess(const profile::Plan& asked, bool is_at_home, profile::Sink& sink);
 
   const profile::Plan& plan() const { return plan_; }
 
