@@ -83,7 +83,7 @@ Standing Membership::judge(int pid, const Family& family, const Standing& parent
       is_in_job(job_, job_signs(proc_.read(pid, "cgroup").value_or(""), environment), (parent.children & kJob) != 0)) {
     sets |= kJob;
   }
-  return {.own = is_watched && descendants_only_ ? sets & ~kTree : sets,
+  return {.own = is_watched && descendants_only_ ? sets & ~kAnyLevel : sets,
           .children = sets,
           .rank = environment.empty() ? before.rank : host::parse_rank(environment)};
 }

@@ -35,7 +35,7 @@ struct CollectorChoice {
 // What to sample.
 struct Plan {
   int pid = 0;
-  // Leaves the process's own use out of the `process` level, but not that of the children it has waited for.
+  // Leaves the process's own use out of every level but `system`, but not that of the children it has waited for.
   bool descendants_only = false;
   // These and their descendants are the monitor's helpers, and count at no level but `system`. So does a sampler that
   // is a process of its own.

@@ -34,7 +34,7 @@ Usage: gauger-sampler --pid PID [OPTIONS]
   --library NAME=FILE         Adds a collector of your own, from a shared library
   --python NAME=MODULE:CLASS  The same in Python, which only the monitor subprocess_python runs
   --option NAME.KEY=VALUE     Is handed to that collector of your own
-  --descendants-only          Leaves the process's own use out of the process level
+  --descendants-only          The process's own use counts at the system level alone
   --ignore PID,PID            These and their descendants count at the system level alone
   --format json|table         How the lines are written (json)
   --requests                  Takes a row at each byte of standard input, and ends with that input
