@@ -136,7 +136,9 @@ TEST(CensusMemory, OfASleeperIsRefreshedInRotationAndAtAMark) {
   constexpr off_t kSize = 64 << 20;
   const Descriptor file(::memfd_create("mapped", 0));
   ASSERT_EQ(::ftruncate(file.get(), kSize), 0);
-  Puppet puppet(linger, [&] { ::mmap(nullptr, kSize, PROT_READ, MAP_SHARED | MAP_POPULATE, file.get(), 0); });
+  Puppet puppet(linger, [&] {
+    ASSERT_NE(::mmap(nullptr, kSize, PROT_READ, MAP_SHARED | MAP_POPULATE, file.get(), 0), MAP_FAILED);
+  });
   Watch watch(puppet);
   const double before = watch["process.rss_bytes"];
   ASSERT_EQ(::ftruncate(file.get(), kSize / 2), 0);
