@@ -3,10 +3,9 @@
 #include <memory>
 
 #include "devices/worker.h"
+#include "gauger/collector.h"
 #include "profile/collector.h"
 #include "profile/plan.h"
-
-struct gauger_plugin;
 
 namespace gauger::profile {
 

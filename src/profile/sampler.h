@@ -2,10 +2,9 @@
 
 #include <memory>
 
+#include "gauger/collector.h"
 #include "profile/collector.h"
 #include "profile/plan.h"
-
-struct gauger_plugin;
 
 namespace gauger::profile {
 

@@ -158,8 +158,10 @@ std::vector<std::string> words_of(const Flags& flags) {
   const auto add = [&](const char* name, const std::string& value) { words.insert(words.end(), {name, value}); };
 
   std::vector<std::string_view> levels;
+  levels.reserve(plan.levels.size());
   for (const auto level : plan.levels) levels.push_back(to_string(level));
   std::vector<std::string_view> collectors;
+  collectors.reserve(plan.collectors.size());
   for (const auto& choice : plan.collectors) collectors.emplace_back(choice.name);
   add("--pid", std::to_string(plan.pid));
   add("--interval", text_of(plan.interval));
