@@ -10,9 +10,9 @@ namespace {
 // `stat` costs as much as the rest together, and says nothing new of a process that has no children.
 constexpr double kFamilySeconds = 1;
 constexpr double kFamilySecondsWithoutBirths = 5;
-// It takes CPU time to map or unmap pages, so with less than this a process's memory has hardly changed.
-constexpr CpuTime kLeastCpuForMemory = std::chrono::microseconds{100};
-constexpr double kMemorySeconds = 0.5;
+// It takes CPU time to map pages and to make calls, so with less than this a process's files have hardly changed.
+constexpr CpuTime kLeastCpuForFiles = std::chrono::microseconds{100};
+constexpr double kFilesSeconds = 0.5;
 // For so long after its birth it may exec, and after a child's end it may have more.
 constexpr double kEventfulSeconds = 2;
 constexpr double kIdentitySeconds = 30;
@@ -24,8 +24,8 @@ bool family_is_overdue(const Process& process, const Need& need) {
 
 bool memory_is_overdue(const Process& process, const Need& need) {
   return process.needs_memory ||
-         (process.memory_is_stale && (process.clock - process.clock_at_memory >= kLeastCpuForMemory ||
-                                      need.now - process.memory_read_at >= kMemorySeconds));
+         (process.memory_is_stale && (process.clock - process.clock_at_memory >= kLeastCpuForFiles ||
+                                      need.now - process.memory_read_at >= kFilesSeconds));
 }
 
 }  // namespace
@@ -60,6 +60,12 @@ void Reader::read_io(Process& process, bool is_running) {
 bool Reader::read(Process& process, const Need& need) {
   const bool is_running = process.ran_at == need.now || process.pid == watched_;
   bool with_family = wants_family(process, need);
+  // Its files wait. If the number has a new owner whose clock is so near by chance, that little is booked in error.
+  if (!with_family && process.standing.is_member() && process.memory_is_stale && process.clock >= process.reading.cpu &&
+      !memory_is_overdue(process, need)) {
+    process.reading.cpu = process.clock;
+    return true;
+  }
 
   // The clock answers for whoever has the number now. A file that was open before does not.
   bool is_confirmed = process.pid == self_;

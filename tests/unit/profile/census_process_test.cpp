@@ -149,7 +149,7 @@ TEST(CensusMemory, OfASleeperIsRefreshedInRotationAndAtAMark) {
   EXPECT_EQ(watch.cpu(), 0);
 }
 
-TEST(CensusMemory, IsReadSoonAfterTheLeastWork) {
+TEST(Census, ReadsTheFilesSoonAfterTheLeastWork) {
   Puppet puppet([] {
     await(start([] {
       while (true) {
@@ -162,6 +162,7 @@ TEST(CensusMemory, IsReadSoonAfterTheLeastWork) {
   Watch watch(puppet);
   puppet.go();
   const double soon = watch.tick(0.1).tick(0.5)["process.rss_bytes"];
+  EXPECT_EQ(watch["process.write_calls"], 1);
   EXPECT_EQ(soon, watch.mark()["process.rss_bytes"]);
 }
 
