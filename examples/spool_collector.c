@@ -68,7 +68,7 @@ static int read_spool(void* state, double* values, char* error, size_t error_siz
   return 0;
 }
 
-const gauger_plugin* gauger_collector(void) {
+const gauger_plugin* gauger_get_plugin(void) {
   static const gauger_plugin plugin = {
       .size = sizeof plugin, .open = open_spool, .columns = list_columns, .read = read_spool, .close = free};
   return &plugin;

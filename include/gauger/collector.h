@@ -1,5 +1,5 @@
-/* A collector of your own for gauger's profiler: a shared library that exports gauger_collector(). C99. It links with
- * nothing of gauger's.
+/* A collector of your own for gauger's profiler: a shared library that exports gauger_get_plugin(). C99. It links
+ * with nothing of gauger's.
  *
  * Errors     A function that returns int returns 0, or else any other number with one line in `error`, which has room
  *            for `error_size` bytes with the NUL. A collector that fails or stalls costs only its own columns.
@@ -70,7 +70,7 @@ typedef struct gauger_plugin {
 __attribute__((visibility("default")))
 #endif
 const gauger_plugin*
-gauger_collector(void);
+gauger_get_plugin(void);
 
 /* NOLINTEND(modernize-use-using, modernize-redundant-void-arg, readability-identifier-naming) */
 

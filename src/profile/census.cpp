@@ -31,30 +31,6 @@ std::int64_t descriptors_for(const Plan& plan) {
   return static_cast<std::int64_t>(is_inside ? std::min(spare, kFew) : spare);
 }
 
-// When one of the census's collectors is due.
-class Pace {
- public:
-  Pace(const Plan& plan, std::string_view name, Duration usual = {})
-      : is_on_(plan.collector(name) != nullptr),
-        interval_(is_on_ ? plan.collector(name)->interval.value_or(usual) : usual),
-        tick_(plan.interval) {}
-
-  bool is_on() const { return is_on_; }
-
-  bool take_turn(double now) {
-    if (!is_on_ || interval_ <= tick_) return is_on_;
-    // A deadline falls to the tick that is nearest to it.
-    if (!deadlines_) deadlines_.emplace(now - in_seconds(tick_) / 2, interval_);
-    return deadlines_->pass(now) > 0;
-  }
-
- private:
-  bool is_on_;
-  Duration interval_;
-  Duration tick_;
-  std::optional<Deadlines> deadlines_;
-};
-
 double seconds_of(CpuTime time) { return static_cast<double>(time.count()) / 1e9; }
 
 class Processes final : public Census {

@@ -7,8 +7,7 @@ constexpr double kLongestLead = 0.1;
 
 class Paced final : public Collector {
  public:
-  Paced(std::unique_ptr<Collector> collector, Duration interval, Duration tick)
-      : collector_(std::move(collector)), interval_(interval), half_tick_(in_seconds(tick) / 2) {}
+  Paced(std::unique_ptr<Collector> collector, const Pace& pace) : collector_(std::move(collector)), pace_(pace) {}
 
   void describe(Description& description) override {
     const auto before = std::ssize(description.columns);
@@ -18,9 +17,7 @@ class Paced final : public Collector {
   }
 
   void read(const Tick& tick, std::span<double> values) override {
-    // A deadline falls to the tick that is nearest to it.
-    if (!deadlines_) deadlines_.emplace(tick.monotonic - half_tick_, interval_);
-    if (deadlines_->pass(tick.monotonic) == 0 && !tick.is_mark) {
+    if (!pace_.take_turn(tick.monotonic) && !tick.is_mark) {
       std::ranges::copy(held_, values.begin());
       return;
     }
@@ -32,11 +29,9 @@ class Paced final : public Collector {
 
  private:
   std::unique_ptr<Collector> collector_;
-  Duration interval_;
-  double half_tick_;
+  Pace pace_;
   std::vector<Column> columns_;
   std::vector<double> held_;
-  std::optional<Deadlines> deadlines_;
 };
 
 }  // namespace
@@ -46,6 +41,18 @@ std::int64_t Deadlines::pass(double now) {
   const auto count = 1 + static_cast<std::int64_t>((now - next()) / interval_);
   passed_ += count;
   return count;
+}
+
+Pace::Pace(const Plan& plan, std::string_view name, Duration usual)
+    : is_on_(plan.collector(name) != nullptr),
+      interval_(is_on_ ? plan.collector(name)->interval.value_or(usual) : usual),
+      tick_(plan.interval) {}
+
+bool Pace::take_turn(double now) {
+  if (!is_on_ || !is_slower_than_ticks()) return is_on_;
+  // A deadline falls to the tick that is nearest to it.
+  if (!deadlines_) deadlines_.emplace(now - in_seconds(tick_) / 2, interval_);
+  return deadlines_->pass(now) > 0;
 }
 
 Deadlines ahead_of_ticks(double origin, Duration interval) {
@@ -59,9 +66,9 @@ std::chrono::steady_clock::time_point steady_time(double monotonic) {
 }
 
 std::unique_ptr<Collector> paced(std::unique_ptr<Collector> collector, const Plan& plan, std::string_view name) {
-  const Duration interval = plan.collector(name)->interval.value_or(plan.interval);
-  if (interval <= plan.interval) return collector;
-  return std::make_unique<Paced>(std::move(collector), interval, plan.interval);
+  const Pace pace(plan, name);
+  if (!pace.is_slower_than_ticks()) return collector;
+  return std::make_unique<Paced>(std::move(collector), pace);
 }
 
 }  // namespace gauger::profile

@@ -22,6 +22,24 @@ class Deadlines {
   std::int64_t passed_ = 0;
 };
 
+// At which ticks one of the plan's collectors is due.
+class Pace {
+ public:
+  // `usual` is its interval if the plan gives none.
+  Pace(const Plan& plan, std::string_view name, Duration usual = {});
+
+  bool is_on() const { return is_on_; }
+  bool is_slower_than_ticks() const { return interval_ > tick_; }
+  // Asked once in each tick.
+  bool take_turn(double now);
+
+ private:
+  bool is_on_;
+  Duration interval_;
+  Duration tick_;
+  std::optional<Deadlines> deadlines_;
+};
+
 // For a thread whose readings are to be new at the ticks that begin at `origin`: each is a little before its tick.
 Deadlines ahead_of_ticks(double origin, Duration interval);
 

@@ -62,11 +62,11 @@ const gauger_plugin* load(const CollectorChoice& choice) {
   // A bare name would be looked for among the system's libraries.
   void* library = ::dlopen(std::filesystem::absolute(choice.library).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) throw Error(::dlerror());
-  auto* const entry = reinterpret_cast<decltype(&gauger_collector)>(::dlsym(library, "gauger_collector"));
+  auto* const entry = reinterpret_cast<decltype(&gauger_get_plugin)>(::dlsym(library, "gauger_get_plugin"));
   if (entry == nullptr)
-    throw Error(choice.library.string() + " lacks the function gauger_collector of gauger/collector.h");
+    throw Error(choice.library.string() + " lacks the function gauger_get_plugin of gauger/collector.h");
   const gauger_plugin* code = guarded(entry);
-  if (code == nullptr) throw Error("gauger_collector() returned NULL");
+  if (code == nullptr) throw Error("gauger_get_plugin() returned NULL");
   return code;
 }
 

@@ -10,6 +10,7 @@ STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
 
 UNRULY = r"""
 #include <gauger/collector.h>
+#include <gauger/gauger.h> /* A collector may call libgauger. */
 #include <unistd.h>
 
 static size_t columns(void* state, const gauger_plugin_column** columns) {
@@ -26,7 +27,7 @@ static int print_and_hang(void* state, double* values, char* error, size_t error
   return 0;
 }
 
-const gauger_plugin* gauger_collector(void) {
+const gauger_plugin* gauger_get_plugin(void) {
   static const gauger_plugin plugin = {sizeof plugin, NULL, columns, print_and_hang, NULL};
   return &plugin;
 }
@@ -89,4 +90,4 @@ def test_bad_libraries_cost_only_their_own_columns(gauger):
         notes = {note.split("'")[1]: note for note in lines.notes if note != "chatter"}
         assert len(lines.notes) == len(notes) + 1 and set(notes) == {"bare", "lost", "other", "snake", "unruly"}
         assert "needs the option folder" in notes["bare"] and "No such file" in notes["lost"]
-        assert "lacks the function gauger_collector" in notes["other"] and "subprocess_python" in notes["snake"]
+        assert "lacks the function gauger_get_plugin" in notes["other"] and "subprocess_python" in notes["snake"]

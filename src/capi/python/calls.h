@@ -3,12 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "gauger/collector.h"
+
 // What the Python package calls besides gauger.h. The two ship together, so none of this is stable, and the system's
 // libgauger does not have it. Failures are reported as in gauger.h. python/gauger/_native.py declares it again.
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
-struct gauger_plugin;
 struct gauger_internal_profile;
 
 // A profile::Node. A tree is an array in which each node is followed by its children, and they by theirs.
