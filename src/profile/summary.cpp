@@ -99,9 +99,9 @@ void add_hosts(Summary& summary, const std::vector<Excerpt>& nodes) {
   summary.peak_rss_bytes = summary.memory_bytes.highest;
 }
 
-DeviceUse use_of(const Excerpt& node, std::size_t index, Level level, const Thresholds& thresholds) {
+DeviceTracks use_of(const Excerpt& node, std::size_t index, Level level, const Thresholds& thresholds) {
   const auto track = [&](std::string_view name) { return node.track(column_of(level, index, name)); };
-  DeviceUse use{
+  DeviceTracks use{
       .node = &node, .index = index, .utilization = track("utilization_ratio"), .memory = track("memory_bytes")};
   const Spread utilization = spread_of(use.utilization);
   const Figure peak_memory = spread_of(use.memory).highest;
@@ -120,14 +120,14 @@ DeviceUse use_of(const Excerpt& node, std::size_t index, Level level, const Thre
 }
 
 // Returns those that the level used.
-std::vector<DeviceUse> add_devices(Summary& summary, const std::vector<Excerpt>& nodes, const Thresholds& thresholds) {
-  std::vector<DeviceUse> used;
+std::vector<DeviceTracks> add_devices(Summary& summary, const std::vector<Excerpt>& nodes, const Thresholds& thresholds) {
+  std::vector<DeviceTracks> used;
   std::vector<Track> utilization;
   std::vector<Track> memory;
   std::vector<Figure> sizes;
   for (const Excerpt& node : nodes) {
     for (std::size_t index = 0; index < node.description().devices.size(); ++index) {
-      DeviceUse use = use_of(node, index, summary.level, thresholds);
+      DeviceTracks use = use_of(node, index, summary.level, thresholds);
       summary.devices.push_back(use.summary);
       if (!use.summary.used) continue;
       add_to(summary.energy_joules, use.summary.energy_joules);
@@ -231,7 +231,7 @@ Summary summarize(const Profile& profile, Level level, const std::vector<Window>
     count_samples(summary, recording, times);
   }
   add_hosts(summary, nodes);
-  const std::vector<DeviceUse> used = add_devices(summary, nodes, thresholds);
+  const std::vector<DeviceTracks> used = add_devices(summary, nodes, thresholds);
   add_own_columns(summary, nodes);
   add_notes(summary, nodes, times);
   summary.verdicts = verdicts_on({summary, nodes, used, thresholds});

@@ -8,42 +8,42 @@ namespace {
 // Below this the busiest device is not what the others wait for.
 constexpr double kLeastLoadOfBusiest = 0.5;
 
-std::string name_of(const Case& facts, const DeviceUse& use) {
+std::string name_of(const Case& facts, const DeviceTracks& use) {
   const std::string name = "GPU " + std::to_string(use.summary.device.index);
   return facts.nodes.size() > 1 ? name + " of " + use.summary.node : name;
 }
 
-std::string names_of(const Case& facts, const std::vector<const DeviceUse*>& uses) {
+std::string names_of(const Case& facts, const std::vector<const DeviceTracks*>& uses) {
   std::vector<std::string> names;
   names.reserve(uses.size());
-  for (const DeviceUse* use : uses) names.push_back(name_of(facts, *use));
+  for (const DeviceTracks* use : uses) names.push_back(name_of(facts, *use));
   return listed(names);
 }
 
-std::vector<const DeviceUse*> devices_where(const Case& facts, const std::function<bool(const DeviceUse&)>& test) {
-  std::vector<const DeviceUse*> found;
-  for (const DeviceUse& use : facts.devices) {
+std::vector<const DeviceTracks*> devices_where(const Case& facts, const std::function<bool(const DeviceTracks&)>& test) {
+  std::vector<const DeviceTracks*> found;
+  for (const DeviceTracks& use : facts.devices) {
     if (test(use)) found.push_back(&use);
   }
   return found;
 }
 
-Figure utilization_of(const Case& facts, const DeviceUse& use) {
+Figure utilization_of(const Case& facts, const DeviceTracks& use) {
   return judged_mean(facts, *use.node, use.utilization);
 }
 
-bool is_working(const Case& facts, const DeviceUse& use) {
+bool is_working(const Case& facts, const DeviceTracks& use) {
   return utilization_of(facts, use) > facts.thresholds.gpu_util_idle_threshold;
 }
 
 // With others' work on it: a device that a neighbour keeps busy is not waiting for input.
-Track whole_utilization(const DeviceUse& use) {
+Track whole_utilization(const DeviceTracks& use) {
   Track whole = use.node->track(column_of(use.index, "utilization_ratio"));
   return whole.empty() ? use.utilization : whole;
 }
 
 // Only while the level held memory there, so that the time before it loads a model does not count.
-Track while_held(const DeviceUse& use, const Track& track) {
+Track while_held(const DeviceTracks& use, const Track& track) {
   if (use.memory.empty()) return track;
   return combined(track, use.memory, [](double value, double bytes) { return bytes > 0 ? value : kUnknown; });
 }
@@ -56,7 +56,7 @@ bool has_ranks(const Case& facts) {
 }  // namespace
 
 bool may_wait_for_devices(const Case& facts) {
-  return std::ranges::any_of(facts.devices, [&](const DeviceUse& use) {
+  return std::ranges::any_of(facts.devices, [&](const DeviceTracks& use) {
     const Figure utilization = utilization_of(facts, use);
     if (!utilization) return true;
     const bool takes_part = *utilization > facts.thresholds.gpu_util_idle_threshold;
@@ -65,7 +65,7 @@ bool may_wait_for_devices(const Case& facts) {
 }
 
 Track while_devices_wait(const Case& facts, const Excerpt& node, Track track) {
-  for (const DeviceUse& use : facts.devices) {
+  for (const DeviceTracks& use : facts.devices) {
     if (use.node != &node) continue;
     track = combined(track, use.utilization, [&](double value, double utilization) {
       return utilization < facts.thresholds.gpu_starved_ratio ? value : kUnknown;
@@ -75,7 +75,7 @@ Track while_devices_wait(const Case& facts, const Excerpt& node, Track track) {
 }
 
 std::optional<RankedVerdict> gpu_util_bound(const Case& facts) {
-  const auto known = devices_where(facts, [&](const DeviceUse& use) { return utilization_of(facts, use).has_value(); });
+  const auto known = devices_where(facts, [&](const DeviceTracks& use) { return utilization_of(facts, use).has_value(); });
   const Figure ratio = facts.summary.gpu_utilization_ratio.mean;
   if (known.empty() || known.size() < facts.devices.size() || ratio < facts.thresholds.gpu_util_ratio) return {};
   std::string evidence =
@@ -89,7 +89,7 @@ std::optional<RankedVerdict> gpu_util_bound(const Case& facts) {
 
 std::optional<RankedVerdict> gpu_memory_bound(const Case& facts) {
   std::optional<RankedVerdict> fullest;
-  for (const DeviceUse& use : facts.devices) {
+  for (const DeviceTracks& use : facts.devices) {
     const Figure bytes = judged_mean(facts, *use.node, use.memory);
     const auto size = static_cast<double>(use.summary.device.memory_total_bytes.value_or(0));
     if (!bytes || size == 0) continue;
@@ -108,7 +108,7 @@ std::optional<Verdict> gpu_allocated_but_not_used(const Case& facts) {
   const Thresholds& limits = facts.thresholds;
   double least_share = 1;
   double held_bytes = 0;
-  const auto idle = devices_where(facts, [&](const DeviceUse& use) {
+  const auto idle = devices_where(facts, [&](const DeviceTracks& use) {
     const Track held_idle = combined(use.memory, use.utilization, [&](double bytes, double utilization) {
       const bool counts =
           bytes > limits.gpu_alloc_min_mem_gb * kGibibyte && utilization <= limits.gpu_util_idle_threshold;
@@ -121,7 +121,7 @@ std::optional<Verdict> gpu_allocated_but_not_used(const Case& facts) {
     return true;
   });
   if (idle.empty()) return {};
-  const bool others_work = std::ranges::any_of(facts.devices, [&](const DeviceUse& use) {
+  const bool others_work = std::ranges::any_of(facts.devices, [&](const DeviceTracks& use) {
     return std::ranges::count(idle, &use) == 0 && is_working(facts, use);
   });
   return Verdict{
@@ -133,10 +133,10 @@ std::optional<Verdict> gpu_allocated_but_not_used(const Case& facts) {
 }
 
 std::optional<Verdict> gpu_starved(const Case& facts) {
-  const auto working = devices_where(facts, [&](const DeviceUse& use) { return is_working(facts, use); });
+  const auto working = devices_where(facts, [&](const DeviceTracks& use) { return is_working(facts, use); });
   if (working.empty() || may_wait_for_devices(facts)) return {};
   double sum = 0;
-  for (const DeviceUse* use : working) {
+  for (const DeviceTracks* use : working) {
     const Figure utilization = judged_mean(facts, *use->node, while_held(*use, whole_utilization(*use)));
     if (!utilization || *utilization >= facts.thresholds.gpu_starved_ratio) return {};
     sum += *utilization;
@@ -153,7 +153,7 @@ std::optional<Verdict> device_throttled(const Case& facts) {
   double least_share = 1;
   Figure temperature;
   Figure watts;
-  const auto slowed = devices_where(facts, [&](const DeviceUse& use) {
+  const auto slowed = devices_where(facts, [&](const DeviceTracks& use) {
     const Figure share = judged_mean(facts, *use.node, use.node->track(column_of(use.index, "throttled")));
     if (!(share > 0.0) || *share < facts.thresholds.throttled_ratio || !is_working(facts, use)) return false;
     least_share = std::min(least_share, *share);
@@ -178,12 +178,12 @@ std::optional<Verdict> uneven_devices(const Case& facts) {
   if (facts.summary.level != Level::kProcess && facts.summary.level != Level::kSlurm) return {};
   // Without ranks, an idle device is one on which a library merely made a context.
   const bool counts_idle = has_ranks(facts);
-  const auto compared = devices_where(facts, [&](const DeviceUse& use) {
+  const auto compared = devices_where(facts, [&](const DeviceTracks& use) {
     return counts_idle ? utilization_of(facts, use).has_value() : is_working(facts, use);
   });
   if (compared.size() < 2) return {};
   const auto [idlest, busiest] =
-      std::ranges::minmax(compared, {}, [](const DeviceUse* use) { return *use->summary.utilization_ratio; });
+      std::ranges::minmax(compared, {}, [](const DeviceTracks* use) { return *use->summary.utilization_ratio; });
   const double least = *idlest->summary.utilization_ratio;
   const double most = *busiest->summary.utilization_ratio;
   if (most < kLeastLoadOfBusiest || !is_uneven(facts, least, most)) return {};

@@ -6,7 +6,7 @@
 namespace gauger::profile {
 
 // What the level did with one device.
-struct DeviceUse {
+struct DeviceTracks {
   const Excerpt* node = nullptr;
   std::size_t index = 0;
   Track utilization;
@@ -19,7 +19,7 @@ struct Case {
   const Summary& summary;
   const std::vector<Excerpt>& nodes;
   // Only those that the level used.
-  const std::vector<DeviceUse>& devices;
+  const std::vector<DeviceTracks>& devices;
   const Thresholds& thresholds;
 };
 
