@@ -62,7 +62,7 @@ void recall_from(const std::filesystem::path& file, const std::string& node, mod
   parent.leave();
 }
 
-int run(const Arguments& arguments) {
+int run_agent(const Arguments& arguments) {
   if (arguments.has("private")) run_privately(arguments);
   const auto settings = arguments.load_settings();
   const auto addresses = addresses_of(settings);
@@ -120,7 +120,7 @@ Command agent_command() {
           "  gauger agent --listen :9455 --listen unix:/run/gauger/agent.sock --token-file token\n"
           "  gauger agent --simulate demo",
           {own, limit_options(), node_options(), file_options()},
-          run};
+          run_agent};
 }
 
 }  // namespace gauger::cli

@@ -100,7 +100,7 @@ std::string most_idle_job(ledger::Ledger& books) {
   return worst == rows.end() ? "ID" : worst->labels.front();
 }
 
-int run(const Arguments& arguments) {
+int run_demo(const Arguments& arguments) {
   const auto own = arguments.load_settings();
   // First, as the stand-ins answer to the real drivers' names once they are loaded.
   show_real_devices(own);
@@ -127,7 +127,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command demo_command() {
-  return {"demo", "Play a week on a simulated node, and show its books", "  gauger demo", {}, run};
+  return {"demo", "Play a week on a simulated node, and show its books", "  gauger demo", {}, run_demo};
 }
 
 }  // namespace gauger::cli

@@ -5,7 +5,7 @@
 namespace gauger::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_dmon(const Arguments& arguments) {
   const auto count = count_in(arguments);
   const auto stop = stop_on_signal().get_token();
   const Sampling sampling(arguments);
@@ -33,7 +33,7 @@ Command dmon_command() {
                           {"slices", kSwitch, "", "Add a row for each MIG or vNPU slice"},
                           {"interval", kValue, "DURATION", "The time between rounds; by default 1s"},
                           {"count", kValue, "N", "End after so many rounds"}}),
-          run};
+          run_dmon};
 }
 
 }  // namespace gauger::cli

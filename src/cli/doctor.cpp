@@ -97,7 +97,7 @@ void print_checks(const std::vector<Check>& checks, bool simulated, bool as_json
     print(fmt::format("{:<9}{:<11}{}\n", status, printable(name), printable(detail)));
 }
 
-int run(const Arguments& arguments) {
+int run_doctor(const Arguments& arguments) {
   const bool as_json = arguments.format() == "json";
   const auto settings = arguments.load_settings();
   auto agent = modes::agent_to_ask(arguments.flags(), settings);
@@ -126,7 +126,7 @@ Command doctor_command() {
           "  gauger doctor\n"
           "  sudo gauger doctor --embedded",
           {format_options("text|json"), feed_options()},
-          run};
+          run_doctor};
 }
 
 }  // namespace gauger::cli

@@ -19,7 +19,7 @@ void refuse_if_blind(const Snapshot& snapshot) {
   throw Error(which + " device can be checked, as " + failing->name + " is failing: " + failing->detail);
 }
 
-int run(const Arguments& arguments) {
+int run_health(const Arguments& arguments) {
   const auto count = count_in(arguments);
   const bool repeats = count || arguments.has("watch");
   // One that prints once must not end as if all were well.
@@ -54,7 +54,7 @@ Command health_command() {
                           {"watch", kSwitch, "", "Repeat until interrupted"},
                           {"interval", kValue, "DURATION", "The time between rounds; by default 1s"},
                           {"count", kValue, "N", "Repeat so many times; the last gives the exit status"}}),
-          run};
+          run_health};
 }
 
 }  // namespace gauger::cli

@@ -5,7 +5,7 @@
 namespace gauger::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_info(const Arguments& arguments) {
   const Sampling sampling(arguments);
   sampling.explain_what_is_missing();
   const Snapshot& snapshot = sampling.first();
@@ -25,7 +25,7 @@ Command info_command() {
           "  gauger info\n"
           "  gauger info --device 0 --json\n"
           "  gauger info --simulate demo",
-          sample_options({device_option()}), run};
+          sample_options({device_option()}), run_info};
 }
 
 }  // namespace gauger::cli

@@ -4,7 +4,7 @@
 namespace gauger::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_job(const Arguments& arguments) {
   auto parameters = parameters_of(arguments, {"id", "where"});
   parameters.emplace_back("format", arguments.format());
   print_from_books(report::Subject::kJob, std::move(parameters), arguments);
@@ -23,7 +23,7 @@ Command job_command() {
           "  gauger job 4200\n"
           "  gauger job 4200 --where cluster=north --json",
           {own, window_options(), format_options("text|json"), mode_options(), file_options()},
-          run};
+          run_job};
 }
 
 }  // namespace gauger::cli

@@ -62,7 +62,7 @@ class Printer {
   std::set<std::string> sought_;
 };
 
-int run(const Arguments& arguments) {
+int run_policy(const Arguments& arguments) {
   const auto count = count_in(arguments);
   health::Subscription subscription{.conditions = conditions_in(arguments), .after = after_in(arguments)};
   const std::stop_source stop = stop_on_signal();
@@ -105,7 +105,7 @@ Command policy_command() {
                       {"after", kValue, "ID", "Begin after this event of an agent's; 0 for the oldest that it keeps"},
                       {"count", kValue, "N", "End after so many violations"}},
                      limit_options()),
-      run};
+      run_policy};
 }
 
 }  // namespace gauger::cli

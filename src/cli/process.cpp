@@ -109,7 +109,7 @@ void keep_chosen(Stays& stays, const Sampling& sampling, const Snapshot& snapsho
   if (stays.empty()) throw NotFound("process " + std::to_string(pid) + " was seen only on others; leave out --device");
 }
 
-int run(const Arguments& arguments) {
+int run_process(const Arguments& arguments) {
   const int pid = pid_in(arguments);
   const Duration duration = duration_in(arguments);
   const auto stop = stop_on_signal().get_token();
@@ -135,7 +135,7 @@ Command process_command() {
                           {"pid", kValue, "PID", "The same, as an option"},
                           device_option(),
                           {"duration", kValue, "DURATION", "Watch it so long first; by default 3s without an agent"}}),
-          run};
+          run_process};
 }
 
 }  // namespace gauger::cli

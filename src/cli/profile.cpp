@@ -106,7 +106,7 @@ void save(const ProfileRequest& request, const views::ProfiledRun& run, const pr
   if (is_written && !request.as_json) log_line("the report is in " + report.string());
 }
 
-int run(const Arguments& arguments) {
+int run_profile(const Arguments& arguments) {
   hold_closed_streams();
   ProfileRequest request = read_profile_request(arguments);
   if (!request.output.empty()) check_output(request);
@@ -161,7 +161,7 @@ Command profile_command() {
           "  gauger profile --output run1 -- make -j8\n"
           "  gauger profile --all-nodes --summary job.json -- srun ./solver",
           {own, format_options("text|json")},
-          run};
+          run_profile};
 }
 
 }  // namespace gauger::cli

@@ -6,7 +6,7 @@
 namespace gauger::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_ps(const Arguments& arguments) {
   const bool as_json = arguments.format() == "json";
   const auto settings = arguments.load_settings();
   const auto snapshot = open_feed(arguments, settings)->snapshot();
@@ -23,7 +23,7 @@ Command ps_command() {
           "  gauger ps --connect gpu01:9455 --token-file token --json\n"
           "  gauger ps --simulate demo",
           {format_options("text|json"), feed_options()},
-          run};
+          run_ps};
 }
 
 }  // namespace gauger::cli

@@ -5,7 +5,7 @@
 namespace gauger::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_report(const Arguments& arguments) {
   auto parameters = parameters_of(arguments, {"by", "where"});
   parameters.emplace_back("format", arguments.format({"text", "json", "csv"}));
   print_from_books(report::Subject::kReport, std::move(parameters), arguments);
@@ -28,7 +28,7 @@ Command report_command() {
           "Fields:\n  " +
               join(names.first(kOwnerFields.size()), " ") + "\n  " + join(names.subspan(kOwnerFields.size()), " "),
           {window_options(), own, format_options("text|json|csv"), mode_options(), file_options()},
-          run};
+          run_report};
 }
 
 }  // namespace gauger::cli

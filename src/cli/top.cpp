@@ -7,7 +7,7 @@
 namespace gauger::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_top(const Arguments& arguments) {
   const auto settings = arguments.load_settings();
   top::require_terminal();
   top::show(open_feed(arguments, settings), settings.interval, settings.timezone);
@@ -24,7 +24,7 @@ Command top_command() {
           "  gauger top --connect gpu01:9455 --token-file token\n"
           "  gauger top --simulate demo",
           {own, feed_options()},
-          run};
+          run_top};
 }
 
 }  // namespace gauger::cli

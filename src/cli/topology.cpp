@@ -5,7 +5,7 @@
 namespace gauger::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_topology(const Arguments& arguments) {
   const Sampling sampling(arguments);
   sampling.explain_what_is_missing();
   const Snapshot& snapshot = sampling.first();
@@ -20,7 +20,7 @@ Command topology_command() {
   return {"topology", "Show how the devices are linked, and their nearest CPUs",
           "  gauger topology\n"
           "  gauger topology --device 0,1 --json",
-          sample_options({device_option()}), run};
+          sample_options({device_option()}), run_topology};
 }
 
 }  // namespace gauger::cli

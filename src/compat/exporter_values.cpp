@@ -60,7 +60,7 @@ std::string_view error_code_of(const Incident& incident) {
   return "DCGM_FR_UNKNOWN";
 }
 
-Values health_of(const Device& board) {
+Values health_values(const Device& board) {
   Values values;
   for (const auto& [watch, system] : kWatches) {
     const auto worst = std::ranges::find(board.incidents, system, &Incident::system);
@@ -73,7 +73,7 @@ Values health_of(const Device& board) {
   return values;
 }
 
-Values peers_of(const Snapshot& snapshot, const Device& board) {
+Values peer_values(const Snapshot& snapshot, const Device& board) {
   Values values;
   for (const Link& link : board.facts.links) {
     const Device* peer = find_device(snapshot, link.peer_uuid);
@@ -161,8 +161,8 @@ std::optional<Values> labelled_values(const CounterField& field, const Snapshot&
   if (field.kind == kClockEventCount && has_clock_events)
     return clock_event_counts(past, history.windows().clock_events);
   if (field.kind == kClockEventTotal && has_clock_events) return clock_event_totals(past);
-  if (field.kind == kHealth && verdict_of(board) != Health::kUnknown) return health_of(board);
-  if (field.kind == kPeers && !board.silent && !board.symptoms.lost) return peers_of(snapshot, board);
+  if (field.kind == kHealth && verdict_of(board) != Health::kUnknown) return health_values(board);
+  if (field.kind == kPeers && !board.silent && !board.symptoms.lost) return peer_values(snapshot, board);
   return std::nullopt;
 }
 

@@ -53,7 +53,7 @@ Json violations_of(const ProcessSummary& stay) {
           {"SyncBoost", time_of(figures.sync_boost_slowdown_ratio)}};
 }
 
-Json stay_of(const Snapshot& snapshot, const ProcessSummary& stay) {
+Json rest_stay_of(const Snapshot& snapshot, const ProcessSummary& stay) {
   const ProcessFigures& figures = stay.figures;
   return {{"GPU", Encoder::of(recorded_id(snapshot, stay.device_uuid, stay.device_index))},
           {"PID", stay.pid},
@@ -136,7 +136,7 @@ std::string rest_health_json(const Snapshot& snapshot, const Device& device) {
 
 std::string rest_process_json(const Snapshot& snapshot, const std::vector<ProcessSummary>& stays) {
   Json list = Json::array();
-  for (const ProcessSummary& stay : stays) list.push_back(stay_of(snapshot, stay));
+  for (const ProcessSummary& stay : stays) list.push_back(rest_stay_of(snapshot, stay));
   return line_of(list);
 }
 

@@ -29,7 +29,7 @@ struct LimitPolicy {
   const char* unit;
 };
 
-Figure retired_pages(const Device& device) {
+Figure pages_retired_on(const Device& device) {
   const Figure& single = device.telemetry.retired_pages_single;
   const Figure& twice = device.telemetry.retired_pages_double;
   return single || twice ? Figure(single.value_or(0) + twice.value_or(0)) : std::nullopt;
@@ -38,7 +38,7 @@ Figure temperature(const Device& device) { return device.readings.temperature_ce
 Figure power(const Device& device) { return device.readings.power_watts; }
 
 constexpr auto kLimitPolicies = std::to_array<LimitPolicy>({
-    {Condition::kRetiredPages, &PolicyLimits::retired_pages, 10, retired_pages, " retired pages"},
+    {Condition::kRetiredPages, &PolicyLimits::retired_pages, 10, pages_retired_on, " retired pages"},
     {Condition::kThermal, &PolicyLimits::temperature_celsius, 100, temperature, " C"},
     {Condition::kPower, &PolicyLimits::power_watts, 250, power, " W"},
 });

@@ -14,9 +14,11 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 // Enough for the list of 4 million processes.
-constexpr std::size_t kLongestFile = std::size_t{32} << 20;
+constexpr std::size_t kLongestCgroupFile = std::size_t{32} << 20;
 
-std::string text_of(const fs::path& file) { return std::string(trim(try_read_file(file, kLongestFile).value_or(""))); }
+std::string text_of(const fs::path& file) {
+  return std::string(trim(try_read_file(file, kLongestCgroupFile).value_or("")));
+}
 
 // No limit is `max` on v2, and -1 on v1.
 std::optional<double> quota_of(const fs::path& folder, bool is_v2) {
@@ -108,7 +110,7 @@ bool for_each_in_cgroup(const fs::path& folder, const std::function<bool(int pid
       return !pid || wants_more(*pid);
     });
   };
-  const auto list = try_read_file(folder / "cgroup.procs", kLongestFile);
+  const auto list = try_read_file(folder / "cgroup.procs", kLongestCgroupFile);
   if (!list || !go_through(*list)) return false;
   std::error_code error;
   for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {

@@ -11,8 +11,6 @@
 namespace gauger::imports {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
-
 // As in 1,234 or 12,345,678.
 bool is_grouped(std::string_view whole, char mark) {
   if (whole.size() < 5 || whole.size() % 4 == 0 || whole.front() == '0') return false;
@@ -26,7 +24,8 @@ bool is_grouped(std::string_view whole, char mark) {
 std::string with_plain_spaces(std::string_view text) {
   std::string plain(text);
   for (const std::string_view mark : {"\u00a0", "\u202f", "\u2019", "'"}) {
-    for (auto at = plain.find(mark); at != kNone; at = plain.find(mark)) plain.replace(at, mark.size(), " ");
+    for (auto at = plain.find(mark); at != std::string_view::npos; at = plain.find(mark))
+      plain.replace(at, mark.size(), " ");
   }
   return plain;
 }
@@ -105,7 +104,7 @@ std::optional<double> Numbers::parse(std::string_view text) {
   if (const auto whole = parse_number<std::int64_t>(text)) return static_cast<double>(*whole);
   if (!is_grouped(text, '.')) {
     if (const auto plain = parse_number<double>(text)) {
-      has_decimal_point_ = has_decimal_point_ || text.find('.') != kNone;
+      has_decimal_point_ = has_decimal_point_ || text.find('.') != std::string_view::npos;
       return plain;
     }
   }
@@ -118,19 +117,21 @@ std::optional<double> Numbers::parse_spelt(std::string_view text) {
   const std::string spaced = with_plain_spaces(text);
   std::string_view number = trim(spaced);
   if (number.starts_with('+')) number.remove_prefix(1);
-  if (number.find_first_not_of("0123456789., ") != kNone) return std::nullopt;
+  if (number.find_first_not_of("0123456789., ") != std::string_view::npos) return std::nullopt;
 
   const std::size_t point = number.rfind(decimal_mark_of(number, text));
   std::string digits(number.substr(0, point));
-  if (const auto mark = digits.find_first_of("., "); mark != kNone && !is_grouped(digits, digits[mark])) return {};
+  if (const auto mark = digits.find_first_of("., ");
+      mark != std::string_view::npos && !is_grouped(digits, digits[mark]))
+    return {};
   std::erase_if(digits, [](char c) { return !is_digit(c); });
-  if (point != kNone) digits.append(".").append(number.substr(point + 1));
+  if (point != std::string_view::npos) digits.append(".").append(number.substr(point + 1));
   return parse_number<double>(digits);
 }
 
 char Numbers::decimal_mark_of(std::string_view number, std::string_view text) {
   const std::size_t last = number.find_last_of(".,");
-  if (last == kNone) return '.';
+  if (last == std::string_view::npos) return '.';
   char mark = number[last];
   if (number.find(mark) != last) {
     mark = mark == '.' ? ',' : '.';
@@ -162,7 +163,7 @@ std::optional<double> Numbers::count(std::string_view cell, std::int64_t most) {
 std::optional<Seconds> Numbers::duration(std::string_view cell, TwoParts two_parts, double unit) {
   if (is_absent(cell)) return std::nullopt;
   std::optional<double> seconds;
-  if (cell.find(':') != kNone) {
+  if (cell.find(':') != std::string_view::npos) {
     seconds = read_clock(cell, two_parts);
   } else if (const auto count = parse(cell)) {
     seconds = *count * unit;

@@ -8,8 +8,7 @@
 namespace gauger::imports {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
-constexpr std::string_view kClearTimes = "make the dump with SLURM_TIME_FORMAT=%s, or let gauger run sacct itself";
+constexpr std::string_view kClearDumpTimes = "make the dump with SLURM_TIME_FORMAT=%s, or let gauger run sacct itself";
 
 // `7`, a task of an array (`7_0`) or a part of a heterogeneous job (`5+1`).
 bool is_job_id(std::string_view id) {
@@ -27,7 +26,7 @@ std::string state_of(std::string_view cell) {
 class SacctReader final : public RowReader {
  public:
   SacctReader(const Options& options, const Sink& sink, std::string source)
-      : options_(options), source_(std::move(source)), timeline_(options, sink, numbers_, kClearTimes) {}
+      : options_(options), source_(std::move(source)), timeline_(options, sink, numbers_, kClearDumpTimes) {}
 
   ColumnUses begin(const Layout& layout) override {
     timeline_.close_dump();
@@ -106,7 +105,7 @@ class SacctReader final : public RowReader {
   bool is_step(const Row& row) {
     const SacctColumns& at = *columns_;
     const std::string_view id = row.text(at.raw_id ? at.raw_id : at.job_id);
-    if (id.find('.') != kNone || row.text(at.job_id).find('.') != kNone) return true;
+    if (id.find('.') != std::string_view::npos || row.text(at.job_id).find('.') != std::string_view::npos) return true;
     // A spreadsheet makes 7 of the step 7.0, but a step has no user.
     if (at.user && row.text(at.user).empty() && last_job_with_user_ == id) return true;
     if (!row.text(at.user).empty()) last_job_with_user_ = id;

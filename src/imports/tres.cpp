@@ -12,8 +12,6 @@
 namespace gauger::imports {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
-
 enum Kind { kGpu, kNpu, kShard, kMps };
 constexpr std::array<std::string_view, 4> kKindNames{"gpu", "npu", "shard", "mps"};
 
@@ -105,18 +103,20 @@ class Tally {
 void scale_if_mig(DeviceCount& device) {
   const std::string type = to_lower(device.model);
   const std::size_t memory_end = type.rfind("gb");
-  if (memory_end == kNone) return;
+  if (memory_end == std::string_view::npos) return;
   const std::string_view profile = std::string_view(type).substr(0, memory_end);
   const std::size_t memory_at = profile.find_last_not_of("0123456789") + 1;
   const auto gigabytes = parse_number<int>(profile.substr(memory_at));
   const std::size_t at = profile.substr(0, memory_at).find_last_not_of("._-");
-  if (!gigabytes || at == kNone || at == 0 || type[at] != 'g' || (at > 1 && is_digit(type[at - 2]))) return;
+  if (!gigabytes || at == std::string_view::npos || at == 0 || type[at] != 'g' || (at > 1 && is_digit(type[at - 2])))
+    return;
   const int units = type[at - 1] - '0';
   if (units < 1 || units > 7) return;
   // Only the A30 has 6 GB to a unit.
-  const bool has_four = *gigabytes == 6 * units || type.find("a30") != kNone || type.find("6000") != kNone;
+  const bool has_four = *gigabytes == 6 * units || type.find("a30") != std::string_view::npos ||
+                        type.find("6000") != std::string_view::npos;
   const std::size_t model_end = type.find_last_of("_- ", at);
-  device.model.resize(model_end == kNone ? 0 : model_end);
+  device.model.resize(model_end == std::string_view::npos ? 0 : model_end);
   device.count = device.count * units / (has_four && units <= 4 ? 4 : 7);
 }
 
@@ -128,7 +128,8 @@ Accelerators parse_tres(std::string_view list, int shards_per_gpu) {
   while (!list.empty()) {
     const std::string_view entry = take_until(list, ',');
     const std::size_t equals = entry.find('=');
-    if (equals == kNone) throw Error(quote(entry) + " is not a resource and its count, such as gres/gpu=1");
+    if (equals == std::string_view::npos)
+      throw Error(quote(entry) + " is not a resource and its count, such as gres/gpu=1");
     if (!equals_in_any_case(entry.substr(0, kPrefix.size()), kPrefix)) continue;
     tally.add(entry.substr(kPrefix.size(), equals - kPrefix.size()), entry.substr(equals + 1), entry);
   }
@@ -143,7 +144,8 @@ Accelerators parse_gres(std::string_view list, int shards_per_gpu) {
     const std::string_view entry = take_until(list, ',');
     const std::size_t colon = entry.rfind(':');
     const std::string_view name = entry.substr(0, colon);
-    tally.add(name == kGpuNumber ? "gpu" : name, colon == kNone ? "1" : entry.substr(colon + 1), entry);
+    tally.add(name == kGpuNumber ? "gpu" : name, colon == std::string_view::npos ? "1" : entry.substr(colon + 1),
+              entry);
   }
   return tally.result(shards_per_gpu);
 }

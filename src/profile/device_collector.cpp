@@ -82,7 +82,7 @@ std::vector<DeviceDescription> descriptions_of(const Sample& sample) {
   return descriptions;
 }
 
-std::string name_of(std::size_t device) { return "gpu" + std::to_string(device); }
+std::string group_of_device(std::size_t device) { return "gpu" + std::to_string(device); }
 
 class DeviceCollector final : public Collector {
  public:
@@ -102,7 +102,7 @@ class DeviceCollector final : public Collector {
   void describe(Description& description) override {
     description.devices = descriptions_;
     description.simulated = simulated_;
-    for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].describe(name_of(i), description.columns);
+    for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].describe(group_of_device(i), description.columns);
   }
 
   void read(const Tick& tick, std::span<double> values) override {
@@ -125,7 +125,8 @@ class DeviceCollector final : public Collector {
   void note_silence(std::size_t device, double seconds) {
     if (is_noted_[device] || seconds <= std::max(lifetime_of_reading(interval_), kSilenceWorthANote)) return;
     is_noted_[device] = true;
-    notify_("the driver has stopped answering for " + name_of(device) + ", whose figures are unknown meanwhile");
+    notify_("the driver has stopped answering for " + group_of_device(device) +
+            ", whose figures are unknown meanwhile");
   }
 
   Duration interval_;

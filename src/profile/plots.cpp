@@ -5,7 +5,7 @@ namespace {
 
 constexpr double kPerMebibyte = 1.0 / (1 << 20);
 
-Plot plot_of(std::string key, std::string subset, Plot::Type type, std::string title, std::string label) {
+Plot built_in_plot(std::string key, std::string subset, Plot::Type type, std::string title, std::string label) {
   Plot plot{std::move(key), std::move(subset), type, std::move(title), std::move(label)};
   if (plot.label == "%") plot.limits = {0, 100};
   if (plot.label == "MiB/s") plot.scale = kPerMebibyte;
@@ -14,19 +14,20 @@ Plot plot_of(std::string key, std::string subset, Plot::Type type, std::string t
 
 // Of the column that has the name of its key.
 Plot single(const std::string& key, std::string subset, const std::string& title, std::string label) {
-  Plot plot = plot_of(key, std::move(subset), Plot::Type::kSingle, title, std::move(label));
+  Plot plot = built_in_plot(key, std::move(subset), Plot::Type::kSingle, title, std::move(label));
   plot.lines = {{key, title}};
   return plot;
 }
 
 Plot summary(std::string key, std::string subset, const std::string& stem, std::string title, std::string label) {
-  Plot plot = plot_of(std::move(key), std::move(subset), Plot::Type::kSummary, std::move(title), std::move(label));
+  Plot plot =
+      built_in_plot(std::move(key), std::move(subset), Plot::Type::kSummary, std::move(title), std::move(label));
   plot.lines = {{stem + "_min", "lowest"}, {stem + "_avg", "mean"}, {stem + "_max", "highest"}};
   return plot;
 }
 
 Plot multi(std::string key, std::string subset, const std::string& stem, std::string title, std::string label) {
-  Plot plot = plot_of(std::move(key), std::move(subset), Plot::Type::kMulti, std::move(title), std::move(label));
+  Plot plot = built_in_plot(std::move(key), std::move(subset), Plot::Type::kMulti, std::move(title), std::move(label));
   plot.prefix = stem + "_";
   return plot;
 }

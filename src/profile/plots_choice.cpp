@@ -17,7 +17,7 @@ std::vector<PlotLine> numbered_lines(const std::string& prefix, const std::vecto
   return lines;
 }
 
-Plot plot_of(const Column& column, const std::string& collector) {
+Plot plot_of_column(const Column& column, const std::string& collector) {
   const std::string own_name = column.name.substr(collector.size() + 1);
   const std::string key = collector + "_" + own_name;
   const std::string rate = column.unit.empty() ? "per second" : column.unit + "/s";
@@ -45,7 +45,7 @@ PlotChoice plots_for(const Settings& settings, const Description& description,
   for (const std::string& collector : description.own_collectors) {
     for (const Column& column : description.columns) {
       if (!column.name.starts_with(collector + ".")) continue;
-      Plot plot = plot_of(column, collector);
+      Plot plot = plot_of_column(column, collector);
       if (!present.contains(plot.key) || drawn.contains(plot.key)) continue;
       choice.plots.push_back(std::move(plot));
       if (std::ranges::count(choice.default_subsets, collector) == 0) choice.default_subsets.push_back(collector);

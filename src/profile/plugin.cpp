@@ -70,7 +70,7 @@ const gauger_plugin* load(const CollectorChoice& choice) {
   return code;
 }
 
-Column column_of(const gauger_plugin_column& given) {
+Column checked_column(const gauger_plugin_column& given) {
   const std::string_view name = name_at(given.name);
   const std::string_view unit = name_at(given.unit);
   if (!is_name(name, "_")) {
@@ -136,7 +136,7 @@ std::vector<Column> Plugin::columns() {
   std::set<std::string> names;
   for (std::size_t i = 0; i < column_count_; ++i) {
     const char* place = reinterpret_cast<const char*>(given) + i * given->size;
-    Column column = column_of(sized<gauger_plugin_column>(place, given->size));
+    Column column = checked_column(sized<gauger_plugin_column>(place, given->size));
     if (!names.insert(column.name).second) throw Error("it has two columns called " + quote(column.name));
     if (column.kind == Column::Kind::kCounter) counters_.push_back({i});
     column.name.insert(0, choice_.name + '.');

@@ -13,7 +13,7 @@ struct Edge {
   bool is_mark = false;
 };
 
-double interval_of(const Recording& node) { return in_seconds(node.description().interval); }
+double tick_seconds_of(const Recording& node) { return in_seconds(node.description().interval); }
 
 bool is_gap(const Row& before, const Row& row, double interval) {
   return row.merged.empty() && row.monotonic - before.monotonic > longest_unseen_step(interval);
@@ -26,7 +26,8 @@ std::vector<Edge> edges_of(const std::vector<const Recording*>& nodes, Window wi
     const Row* before = nullptr;
     for (const Row& row : rows_around(*node, window)) {
       if (row.monotonic > window.to) break;
-      if (before && is_gap(*before, row, interval_of(*node))) edges.push_back({row.monotonic - interval_of(*node)});
+      if (before && is_gap(*before, row, tick_seconds_of(*node)))
+        edges.push_back({row.monotonic - tick_seconds_of(*node)});
       const bool is_mark = !before || row.marks != before->marks || &row == &node->rows().back();
       edges.push_back({row.monotonic, is_mark && node == nodes.front()});
       before = &row;
@@ -42,7 +43,7 @@ std::vector<Edge> edges_of(const std::vector<const Recording*>& nodes, Window wi
 
 std::vector<Window> steps_of(const std::vector<const Recording*>& nodes, Window window) {
   if (nodes.empty()) return {};
-  const double interval = interval_of(*nodes.front());
+  const double interval = tick_seconds_of(*nodes.front());
   // Nodes tick out of step, and together should still give about one row for each interval.
   const double shortest = interval * (nodes.size() == 1 ? 0.5 : 0.9);
   std::vector<Edge> kept;
@@ -59,7 +60,7 @@ std::vector<Window> steps_of(const std::vector<const Recording*>& nodes, Window 
 }
 
 std::vector<bool> presence_of(const Recording& node, const std::vector<Window>& steps) {
-  const double interval = interval_of(node);
+  const double interval = tick_seconds_of(node);
   std::vector<bool> presence;
   presence.reserve(steps.size());
   for (const Window& step : steps) {

@@ -48,7 +48,7 @@ std::span<const Row> out_to_known(std::span<const Row> all, std::span<const Row>
 }
 
 // A counter's rate from each reading to the next. Only merged rows give extremes.
-Track steps_of(std::span<const Row> rows, std::size_t column, const std::vector<Window>& windows) {
+Track counter_steps(std::span<const Row> rows, std::size_t column, const std::vector<Window>& windows) {
   Clipper steps(windows);
   double from = 0;
   double value = kUnknown;
@@ -171,7 +171,7 @@ Track Excerpt::gauge(std::size_t column) const {
 
 Track Excerpt::steps(std::size_t column) const {
   if (description().columns[column].kind == Column::Kind::kGauge) return gauge(column);
-  return steps_of(out_to_known(recording_->rows(), rows_, column), column, *windows_);
+  return counter_steps(out_to_known(recording_->rows(), rows_, column), column, *windows_);
 }
 
 Track Excerpt::track(const std::string& name) const {

@@ -13,7 +13,7 @@ using profile::Plan;
 
 // The flags that were read, with what `--collectors` and the flags of single collectors said, which may come in any
 // order.
-struct Draft {
+struct FlagsDraft {
   Flags flags;
   std::vector<CollectorChoice> details;
 
@@ -43,13 +43,13 @@ std::pair<std::string_view, std::string_view> halves(std::string_view text, char
 struct Flag {
   std::string_view name;
   bool takes_value;
-  void (*read)(Draft& draft, std::string_view value);
+  void (*read)(FlagsDraft& draft, std::string_view value);
 };
 
 constexpr std::array<Flag, 19> kFlags{{
-    {"--pid", true, [](Draft& draft, std::string_view value) { draft.flags.plan.pid = pid_of(value); }},
+    {"--pid", true, [](FlagsDraft& draft, std::string_view value) { draft.flags.plan.pid = pid_of(value); }},
     {"--interval", true,
-     [](Draft& draft, std::string_view value) {
+     [](FlagsDraft& draft, std::string_view value) {
        const Duration interval = parse_duration(value);
        if (interval < profile::kShortestInterval || interval > profile::kLongestInterval) {
          throw UsageError(quote(value) + " is not from 10ms to 1m");
@@ -57,7 +57,7 @@ constexpr std::array<Flag, 19> kFlags{{
        draft.flags.plan.interval = interval;
      }},
     {"--levels", true,
-     [](Draft& draft, std::string_view value) {
+     [](FlagsDraft& draft, std::string_view value) {
        Plan& plan = draft.flags.plan;
        plan.levels.clear();
        for (const auto name : split(value, ',')) {
@@ -65,7 +65,7 @@ constexpr std::array<Flag, 19> kFlags{{
        }
      }},
     {"--collectors", true,
-     [](Draft& draft, std::string_view value) {
+     [](FlagsDraft& draft, std::string_view value) {
        Plan& plan = draft.flags.plan;
        plan.collectors.clear();
        for (const auto name : list_of(value)) {
@@ -73,47 +73,48 @@ constexpr std::array<Flag, 19> kFlags{{
        }
      }},
     {"--every", true,
-     [](Draft& draft, std::string_view value) {
+     [](FlagsDraft& draft, std::string_view value) {
        const auto [name, interval] = halves(value, '=', "NAME=INTERVAL");
        draft.detail(name).interval = parse_duration(interval);
      }},
     {"--library", true,
-     [](Draft& draft, std::string_view value) {
+     [](FlagsDraft& draft, std::string_view value) {
        const auto [name, file] = halves(value, '=', "NAME=FILE");
        draft.detail(name).library = file;
      }},
     {"--python", true,
-     [](Draft& draft, std::string_view value) {
+     [](FlagsDraft& draft, std::string_view value) {
        const auto [name, code] = halves(value, '=', "NAME=MODULE:CLASS");
        draft.detail(name).python = code;
      }},
     {"--option", true,
-     [](Draft& draft, std::string_view value) {
+     [](FlagsDraft& draft, std::string_view value) {
        const auto [name, option] = halves(value, '.', "NAME.KEY=VALUE");
        const auto [key, text] = halves(option, '=', "KEY=VALUE");
        draft.detail(name).options[std::string(key)] = text;
      }},
-    {"--descendants-only", false, [](Draft& draft, std::string_view) { draft.flags.plan.descendants_only = true; }},
+    {"--descendants-only", false,
+     [](FlagsDraft& draft, std::string_view) { draft.flags.plan.descendants_only = true; }},
     {"--ignore", true,
-     [](Draft& draft, std::string_view value) {
+     [](FlagsDraft& draft, std::string_view value) {
        for (const auto pid : list_of(value)) draft.flags.plan.ignored.push_back(pid_of(pid));
      }},
-    {"--proc-root", true, [](Draft& draft, std::string_view value) { draft.flags.plan.proc_root = value; }},
-    {"--sys-root", true, [](Draft& draft, std::string_view value) { draft.flags.plan.sys_root = value; }},
+    {"--proc-root", true, [](FlagsDraft& draft, std::string_view value) { draft.flags.plan.proc_root = value; }},
+    {"--sys-root", true, [](FlagsDraft& draft, std::string_view value) { draft.flags.plan.sys_root = value; }},
     {"--format", true,
-     [](Draft& draft, std::string_view value) {
+     [](FlagsDraft& draft, std::string_view value) {
        if (value != "json" && value != "table") throw UsageError(quote(value) + " is neither json nor table");
        draft.flags.as_table = value == "table";
      }},
-    {"--json", false, [](Draft& draft, std::string_view) { draft.flags.as_table = false; }},
-    {"--requests", false, [](Draft& draft, std::string_view) { draft.flags.takes_requests = true; }},
-    {"--home", true, [](Draft& draft, std::string_view value) { draft.flags.home = value; }},
-    {"--help", false, [](Draft& draft, std::string_view) { draft.flags.wants_help = true; }},
-    {"-h", false, [](Draft& draft, std::string_view) { draft.flags.wants_help = true; }},
-    {"--version", false, [](Draft& draft, std::string_view) { draft.flags.wants_version = true; }},
+    {"--json", false, [](FlagsDraft& draft, std::string_view) { draft.flags.as_table = false; }},
+    {"--requests", false, [](FlagsDraft& draft, std::string_view) { draft.flags.takes_requests = true; }},
+    {"--home", true, [](FlagsDraft& draft, std::string_view value) { draft.flags.home = value; }},
+    {"--help", false, [](FlagsDraft& draft, std::string_view) { draft.flags.wants_help = true; }},
+    {"-h", false, [](FlagsDraft& draft, std::string_view) { draft.flags.wants_help = true; }},
+    {"--version", false, [](FlagsDraft& draft, std::string_view) { draft.flags.wants_version = true; }},
 }};
 
-Flags finish(Draft draft) {
+Flags finish(FlagsDraft draft) {
   Plan& plan = draft.flags.plan;
   if (plan.pid == 0) throw UsageError("--pid is needed: it names the process to watch");
   for (const auto& detail : draft.details) {
@@ -128,7 +129,7 @@ std::string text_of(Duration length) { return std::to_string(length.count()) + "
 }  // namespace
 
 Flags parse_flags(const std::vector<std::string>& words) {
-  Draft draft;
+  FlagsDraft draft;
   for (auto word = words.begin(); word != words.end(); ++word) {
     const auto equals = word->find('=');
     const std::string name = word->substr(0, equals);

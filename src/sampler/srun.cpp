@@ -12,7 +12,7 @@
 namespace gauger::sampler {
 namespace {
 
-constexpr Duration kEndPatience{5000};
+constexpr Duration kSrunEndPatience{5000};
 constexpr std::string_view kError = "srun: error: ";
 
 // Only a shell knows the PID of the program that it is about to become.
@@ -96,7 +96,7 @@ Allocation find_allocation() {
 Invocation srun_invocation(const Launch& launch, const Allocation& allocation) {
   Flags flags = launch.flags;
   flags.home = allocation.home;
-  Invocation invocation{{"/bin/sh", "-c", kAsIgnored, "srun"}, option_variables(), kEndPatience};
+  Invocation invocation{{"/bin/sh", "-c", kAsIgnored, "srun"}, option_variables(), kSrunEndPatience};
   auto& words = invocation.arguments;
   // Exact counts: a range of nodes with --ntasks-per-node has crashed the controller of Slurm 22.05.
   const std::string count = std::to_string(allocation.nodes.size());

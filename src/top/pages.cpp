@@ -14,8 +14,8 @@ namespace gauger::top {
 namespace {
 
 constexpr int kLabelWidth = 16;
-constexpr int kSmallestGraphs = 7;
-constexpr int kTallestGraphs = 41;
+constexpr int kSmallestPageGraphs = 7;
+constexpr int kTallestPageGraphs = 41;
 
 // Labels, each with its text wrapped beside it.
 class Sheet {
@@ -142,7 +142,7 @@ Lines details_page(const History& history, const Subject& subject, Size size) {
     for (const Incident& incident : device.incidents) describe(sheet, incident, now);
   }
   Lines lines = sheet.take();
-  const int height = std::clamp(size.height - static_cast<int>(lines.size()), kSmallestGraphs, kTallestGraphs);
+  const int height = std::clamp(size.height - static_cast<int>(lines.size()), kSmallestPageGraphs, kTallestPageGraphs);
   append(lines, graphs_of_device(history, device, {size.width, height}));
   return lines;
 }

@@ -34,13 +34,13 @@ struct Point {
 };
 
 // Slices in a row that all have a value, or all have none.
-struct Run {
+struct SliceRange {
   int from;
   int to;
 };
 
-std::vector<Run> runs_where(const auto& holds) {
-  std::vector<Run> runs;
+std::vector<SliceRange> runs_where(const auto& holds) {
+  std::vector<SliceRange> runs;
   for (int slice = 0; slice < Trace::kSlices; ++slice) {
     if (!holds(slice)) continue;
     if (runs.empty() || runs.back().to != slice) runs.push_back({slice, slice});
@@ -49,7 +49,7 @@ std::vector<Run> runs_where(const auto& holds) {
   return runs;
 }
 
-std::vector<Point> points_of(const Trace& trace, Run run, double Slice::* figure, const Axis& up) {
+std::vector<Point> points_of(const Trace& trace, SliceRange run, double Slice::* figure, const Axis& up) {
   std::vector<Point> points;
   const auto add = [&](int x, int slice) {
     const long y = std::lround(kHeight * (1 - up.place_of(trace.slices()[slice].*figure)));
@@ -82,7 +82,7 @@ std::string drawing_of(const Chart& chart, std::size_t index, const Axis& up) {
   std::string line;
   std::string area;
   std::string band;
-  for (const Run run : runs_where([&](int slice) { return slices[slice].weight > 0; })) {
+  for (const SliceRange run : runs_where([&](int slice) { return slices[slice].weight > 0; })) {
     const std::string mean = path_through(points_of(series.trace, run, &Slice::mean, up));
     line += mean;
     if (chart.is_filled) area += fmt::format("{}V{}H{}Z", mean, zero, 2 * run.from);

@@ -34,7 +34,7 @@ void add_readings(const Exposition::Subject& series, const Readings& now) {
   series.add({"gauger_device_throttled", "1 if heat or power holds its clocks down, else 0."}, now.throttled);
 }
 
-void add_tenant(Exposition& page, const Labels& device, const Tenant& tenant) {
+void add_tenant_series(Exposition& page, const Labels& device, const Tenant& tenant) {
   const auto series = page.about(with_owner(device, tenant.run.owner).add("job_name", tenant.run.job_name));
   series.add({"gauger_owner_share_ratio", "The owner's share of the device, from 0 to 1."},
              share_to_ratio(tenant.share));
@@ -60,7 +60,7 @@ void add_device(Exposition& page, const Labels& node, const Device& device) {
   add_readings(series, device.readings);
   add_telemetry(page, labels, device.telemetry);
   if (!info.is_slice()) add_health(page, labels, device);
-  for (const Tenant& tenant : device.tenants) add_tenant(page, labels, tenant);
+  for (const Tenant& tenant : device.tenants) add_tenant_series(page, labels, tenant);
 }
 
 void add_total(Exposition& page, const Labels& node, const OwnerTotal& total) {

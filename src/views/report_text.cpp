@@ -15,7 +15,7 @@ namespace {
 using Cells = std::vector<std::string>;
 using settings::Zone;
 
-constexpr std::size_t kProcessesShown = 20;
+constexpr std::size_t kProcessesOnCard = 20;
 constexpr std::size_t kLongestKey = 40;
 
 void append(Cells& cells, const Cells& more) { cells.insert(cells.end(), more.begin(), more.end()); }
@@ -93,7 +93,7 @@ class BillTable {
   std::size_t label_columns_ = 0;
 };
 
-std::string notes_on(const Bill& total) {
+std::string notes_on_bill(const Bill& total) {
   const Amounts& amounts = total.amounts;
   std::string notes;
   const auto note = [&](DeviceTime time, std::string_view what) {
@@ -136,7 +136,7 @@ std::string heading_of(const Report& report, std::string_view title, const Zone&
 
 std::string paragraph(const std::string& lines) { return lines.empty() ? lines : "\n" + lines; }
 
-std::string facts_of(const Report& runs) {
+std::string facts_on(const Report& runs) {
   std::string facts;
   for (const Field field : {Field::kJobName, Field::kCluster, Field::kUser, Field::kAccount, Field::kNamespace,
                             Field::kPartition, Field::kQos}) {
@@ -155,7 +155,7 @@ std::string process_table(std::span<const ProcessSummary> processes, const Zone&
   Table table;
   for (const char* heading : {"ENDED PROCESS", "DEVICE", "START"}) table.add_text_column(heading);
   for (const char* heading : {"FOR", "USED", "PEAK MEMORY"}) table.add_number_column(heading);
-  const auto shown = processes.last(std::min(processes.size(), kProcessesShown));
+  const auto shown = processes.last(std::min(processes.size(), kProcessesOnCard));
   for (const ProcessSummary& process : shown) {
     table.add_row({fmt::format("{}[{}]", process.name, process.pid), process.device_uuid,
                    zone.format_local(process.seen.from), format_duration(std::chrono::seconds{process.seen.length()}),
@@ -176,13 +176,13 @@ std::string report_text(const Report& report, const Zone& zone) {
   }
   return heading_of(report, "Device-hours", zone) +
          (report.rows.empty() ? "No holding falls in this report.\n" : BillTable(report, zone).render()) +
-         paragraph(note_on_unknown_users(report) + notes_on(report.total) + note_on(report.fleet));
+         paragraph(note_on_unknown_users(report) + notes_on_bill(report.total) + note_on(report.fleet));
 }
 
 std::string card_text(const JobCard& card, const Zone& zone) {
-  return heading_of(card.runs, "Device-hours of job " + card.id, zone) + facts_of(card.runs) +
+  return heading_of(card.runs, "Device-hours of job " + card.id, zone) + facts_on(card.runs) +
          paragraph(BillTable(card.runs, zone).render()) + paragraph(BillTable(card.devices, zone).render()) +
-         paragraph(process_table(card.processes, zone)) + paragraph(notes_on(card.runs.total));
+         paragraph(process_table(card.processes, zone)) + paragraph(notes_on_bill(card.runs.total));
 }
 
 }  // namespace gauger::views
