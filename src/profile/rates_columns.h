@@ -23,8 +23,10 @@ inline constexpr std::array<RateColumn, 4> kIoRates{{{"io_read_count", "read_cal
                                                      {"io_write_count", "write_calls"},
                                                      {"io_read", "read_bytes"},
                                                      {"io_write", "written_bytes"}}};
-inline constexpr std::array<RateColumn, 2> kNetworkRates{
-    {{"net_received", "network.received_bytes"}, {"net_sent", "network.sent_bytes"}}};
+inline constexpr std::array<RateColumn, 4> kNetworkRates{{{"net_bytes_sent", "network.sent_bytes"},
+                                                          {"net_bytes_recv", "network.received_bytes"},
+                                                          {"net_packets_sent", "network.sent_packets"},
+                                                          {"net_packets_recv", "network.received_packets"}}};
 
 inline std::string numbered(std::string_view name, std::size_t number) {
   return std::string(name).append("_").append(std::to_string(number));

@@ -138,3 +138,18 @@ def test_the_example_lists_devices_incidents_and_processes(simulate):
 def test_a_mistake_is_named(wrong, kind, words):
     with gauger.Session() as session, pytest.raises(kind, match=words):
         wrong(session)
+
+
+def test_a_sampler_fills_every_built_in_plot(simulate, home):
+    simulate(json.dumps(NODE))
+    (home / "gauger.yaml").write_text("profile: {collectors: {pss: on}}")
+    result = run_code(f"""{PRELUDE}
+        with gauger.Profiler(0.1) as profiler:
+            time.sleep(0.3)
+        show([plot.key for plot in profiler.plots().plots])
+    """)
+    # The manual's table of the built-in plots.
+    table = (EXAMPLES.parent / "docs/profile-settings.md").read_text().partition("| Shown by default |")[2]
+    rows = table.partition("| Your collector")[0].splitlines()[2:]
+    keys = {key for row in rows for key in row.split("|")[2].split("`")[1::2]}
+    assert "net_packets_recv" in keys and set(json.loads(result.stdout)) == keys

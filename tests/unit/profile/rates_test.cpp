@@ -25,6 +25,7 @@ Machine full_machine() {
       .gauge("gpu0.power_watts", 300)
       .gauge("gpu1.power_watts", 100);
   machine.counter("network.sent_bytes", 8).counter("network.received_bytes", 9).writes(4096, 2);
+  machine.counter("network.sent_packets", 6).counter("network.received_packets", 7);
   return machine.gpu(0.5, kGiB).gpu(1, 3 * kGiB).cpu(1, 1).gauge(".rss_bytes", 2 * kGiB);
 }
 
@@ -35,9 +36,10 @@ TEST(Rates, HaveJumpersColumnsOrderAndUnits) {
             "gpu_util_avg gpu_util_min gpu_util_max gpu_util_0 gpu_util_1 "
             "gpu_band_avg gpu_band_min gpu_band_max gpu_band_0 gpu_band_1 "
             "gpu_mem_avg gpu_mem_min gpu_mem_max gpu_mem_0 gpu_mem_1 io_read_count io_write_count io_read io_write "
-            "net_received net_sent gpu_power_avg gpu_power_0 gpu_power_1 pss queue_jobs");
-  EXPECT_EQ(table.cells, (Numbers{8, 50, 50, 50, 50, 50, 2, 75, 50,   100, 50, 100, 25,  25,  25, 25, 25,
-                                  2, 1,  3,  1,  3,  0,  2, 0,  4096, 9,   8,  200, 300, 100, 1,  3}));
+            "net_bytes_sent net_bytes_recv net_packets_sent net_packets_recv "
+            "gpu_power_avg gpu_power_0 gpu_power_1 pss queue_jobs");
+  EXPECT_EQ(table.cells, (Numbers{8, 50, 50, 50, 50, 50, 2, 75,   50, 100, 50, 100, 25,  25,  25,  25, 25, 2,
+                                  1, 3,  1,  3,  0,  2,  0, 4096, 8,  9,   6,  7,   200, 300, 100, 1,  3}));
 }
 
 TEST(Rates, TheSystemHasEachCoresOwn) {
@@ -135,7 +137,7 @@ TEST(Import, GivesReportsAndVerdicts) {
 }
 
 TEST(Import, KeepsExtraColumnsForEachLevel) {
-  const std::vector<std::string> names{"time", "net_bytes_sent", "fan", "process_count", "gpu_power_avg"};
+  const std::vector<std::string> names{"time", "disk_queue", "fan", "process_count", "gpu_power_avg"};
   const Profile profile{
       imported({{Level::kProcess, {names, {1, 2, 3, 4, 5}}}, {Level::kSystem, {names, {1, 6, 7, 8, 9}}}})};
   EXPECT_EQ(rates_of(profile, Level::kProcess).columns, names);
