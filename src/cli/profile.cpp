@@ -133,7 +133,8 @@ int run_profile(const Arguments& arguments) {
       std::fputs((request.as_json ? json_of(run) : views::profile_text(run)).c_str(), stderr);
     }
     if (summary_file) attempt([&] { summary_file->write(json_of(run)); });
-    if (!request.output.empty()) save(request, run, recorded);
+    // A mistyped command must not cost an earlier run's files.
+    if (!request.output.empty() && ending.launch_failure == 0) save(request, run, recorded);
   };
   attempt([&] {
     run.window.to = monitor.mark();
@@ -150,7 +151,7 @@ Command profile_command() {
   const Options own{{"command", kRest, "PROGRAM", "The command to run, and its own arguments"},
                     {"interval", kValue, "DURATION", "Between samples, from 10ms to 1m; by default 100ms"},
                     {"output", kValue, "DIR", "Keep the samples, the summary and report.html there"},
-                    {"summary", kValue, "FILE", "Write the summary there, in JSON"},
+                    {"summary", kValue, "FILE", "Write the summary there, in JSON; - is standard output"},
                     {"level", kValue, "LEVEL", "Whose use counts: process (the command's tree), user, slurm or system"},
                     {"all-nodes", kSwitch, "", "Cover every node of this Slurm allocation"},
                     {"config", kValue, "FILE", "The settings, in YAML"},

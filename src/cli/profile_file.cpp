@@ -22,7 +22,7 @@ bool write_all(const Descriptor& file, std::string_view content) {
 
 // The names are those that shells know.
 std::optional<int> descriptor_named(const fs::path& path) {
-  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
   if (path == "/dev/stderr") return STDERR_FILENO;
   const bool is_number = path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd";
   return is_number ? parse_number<int>(path.filename().native()) : std::nullopt;

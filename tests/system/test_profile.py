@@ -65,12 +65,27 @@ def test_the_summary_has_the_promised_fields_in_a_file_and_as_the_format(gauger)
     assert (result.stdout, json.loads(result.stderr)) == ("mine\n", summary)
 
 
-def test_a_summary_to_standard_output_follows_the_commands(gauger):
+@pytest.mark.parametrize("name", ["/dev/stdout", "-"])
+def test_a_summary_to_standard_output_follows_the_commands(gauger, name):
     log = gauger.home / "log"
     shell = ("sh", "-c", f'("$@"; echo later) > {log}', "sh")
-    gauger.run("profile", "--summary", "/dev/stdout", "echo", "mine", prefix=shell)
+    gauger.run("profile", "--summary", name, "echo", "mine", prefix=shell)
     mine, ours, later = log.read_text().splitlines()
     assert (mine, json.loads(ours)["exit_code"], later) == ("mine", 0, "later")
+
+
+def test_a_command_that_cannot_run_leaves_an_earlier_runs_files(gauger):
+    folder = gauger.home / "run1"
+    gauger.run("profile", "--output", folder, "--level", "user", "true")
+    before = {file.name: file.read_bytes() for file in folder.iterdir()}
+    assert "perf_user.csv" in before
+    for program, status in (("pyhton", 127), (gauger.write("script", "exit 5"), 126)):
+        summary, result = summary_of(gauger, "--output", folder, program, status=status)
+        assert result.stderr.startswith("gauger: cannot run") and result.stderr.count("\n") == 1
+        assert summary["exit_code"] == status
+        assert {file.name: file.read_bytes() for file in folder.iterdir()} == before
+    summary_of(gauger, "--output", folder, "sh", "-c", "exit 127", status=127)
+    assert json.loads((folder / "summary.json").read_text())["exit_code"] == 127
 
 
 @pytest.mark.parametrize(
