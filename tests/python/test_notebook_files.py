@@ -224,9 +224,39 @@ def test_a_script_that_fails_keeps_its_results(notebook, home):
 
 def test_a_script_is_bounded_and_outlives_a_bad_path(notebook, home, monkeypatch):
     monkeypatch.setattr(script, "MAX_SCRIPT_CHARACTERS", 15)
-    (home / "taken").mkdir()
     notebook.run("%start_write_script taken", "print(6 * 7)")
+    (home / "taken").mkdir()
     assert "neither run nor recorded" in notebook.refusal("print('too much')")
     assert "%end_write_script FILE" in notebook.refusal("%end_write_script")
     notebook.run("%end_write_script free.py")
     assert run_script("free.py").stdout.startswith("42\ngauger: wrote 1 cell")
+
+
+def test_a_script_that_cannot_be_written_is_refused_at_its_start(notebook, home):
+    (home / "plain").touch()
+    for path in (".", "plain/x.py", "/proc/nope/x.py"):
+        assert f"cannot write {path}: " in notebook.refusal(f"%start_write_script {path}")
+    assert notebook.run("print(6 * 7)").out == "42\n"
+    before = set(home.iterdir())
+    notebook.run("%start_write_script new/x.py")
+    assert set(home.iterdir()) == before
+
+
+@pytest.mark.parametrize("kind, file", [("perfdata", "samples.json"), ("cell_history", "cells.json")])
+def test_a_file_to_load_may_be_named_as_one_to_export_is(notebook, kind, file):
+    magic, variable = f"%perfmonitor_load_{kind}", f"loaded_{kind}_df"
+    notebook.run(f"{magic} {JUMPER / file}")
+    bare = notebook.variables.pop(variable)
+    notebook.run(f"{magic} --file {JUMPER / file}")
+    assert len(bare) and notebook.variables[variable].equals(bare)
+    assert "required" in notebook.refusal(magic)
+    assert "not allowed" in notebook.refusal(f"{magic} a.csv --file b.csv")
+
+
+def test_a_session_without_cells_is_reported_whole(notebook):
+    shutil.copytree(JUMPER / "session", "bare", ignore=shutil.ignore_patterns("cell_history.csv"))
+    assert "no cells, so reports and plots are of the whole recording" in notebook.run("%import_session bare").out
+    assert "The whole recording" in notebook.report()
+    assert "Memory" in notebook.run("%perfmonitor_plot --metrics memory").text
+    for magic in ("%perfmonitor_perfreport --cell 1", "%perfmonitor_plot --cell 0:", "%show_cell_history"):
+        assert "cell_history.csv is absent" in notebook.refusal(magic)

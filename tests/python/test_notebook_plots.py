@@ -1,11 +1,13 @@
 """What %perfmonitor_plot asks of gauger.plots."""
 
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import gauger
 import pytest
 from gauger import plots
+from gauger.plots.chart import chart_of
 from notebook_rig import JUMPER, notebook_fixture  # noqa: F401
 
 RESTARTED = ("%perfmonitor_start", "burn(0.05)", "%perfmonitor_stop", "%perfmonitor_start", "burn(0.05)")
@@ -73,3 +75,33 @@ def test_imported_and_restarted_sessions_are_drawn(notebook, home):
     )
     assert (home / "a.jpg").read_bytes().startswith(b"\xff\xd8")
     assert "heat" in notebook.refusal("%perfmonitor_plot --metrics heat")
+
+
+@pytest.fixture
+def charts(monkeypatch):
+    """What each plot would show. To draw one takes 0.2 s, and 20,000 calls to write."""
+    found = []
+
+    def show(profile, cells, request):
+        with open("/dev/null", "wb", buffering=0) as sink:
+            for _ in range(20_000):
+                sink.write(b"x")
+        time.sleep(0.2)
+        profile.mark()
+        found.append(chart_of(profile, cells(), request))
+
+    monkeypatch.setattr(plots, "show", show)
+    return found
+
+
+def test_plots_leave_out_our_own_magics(notebook, charts):
+    plot, work = "%perfmonitor_plot --metrics io_write_count", "time.sleep(0.1)"
+    notebook.run("%perfmonitor_start 60", work, plot, f"{plot}\n{work}", f"{work}\n{plot}")
+    marked = [[mark.label for mark in chart.marks] for chart in charts]
+    assert (marked[0], marked[2]) == (["#1"], ["#1", "#3", "#4"])
+    durations = notebook.cells()["duration"]
+    assert 0.3 <= charts[2].timeline.right <= durations[[1, 3, 4]].sum() - 0.4
+    for chart in charts:
+        (panel,) = chart.panels
+        assert panel.series[0].line and panel.top < 5000
+    assert "only gauger's own magics were sampled in cell 2" in notebook.refusal(f"{plot} --cell 2")

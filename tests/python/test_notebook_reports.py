@@ -9,7 +9,7 @@ import time
 
 import gauger
 import pytest
-from gauger.notebook import build_perfmonitor_service, cells, sanity
+from gauger.notebook import build_perfmonitor_magic_adapter, build_perfmonitor_service, cells, sanity
 from gauger.notebook.session import MAX_RUNS, without
 from notebook_rig import JUMPER, figure, notebook_fixture, row  # noqa: F401
 
@@ -290,6 +290,35 @@ service.stop_monitoring()
 """
     out = subprocess.run([sys.executable, "-c", program], check=True, capture_output=True, text=True).stdout
     assert "Report: Cell 0," in out and "to perf.csv" in out
+
+
+def test_a_service_takes_jumpers_arguments(notebook, home):
+    service = build_perfmonitor_service(True, "A batch job.", display_disabled=True, visualizer_backend="Plotly")
+    notebook.variables["service"] = service
+    service.start_monitoring()
+    with service.monitored():
+        pass
+    service.stop_monitoring()
+    shown = notebook.run("service.show_perfreport()\nservice.plot_performance(save_jpeg='a.jpg')")
+    assert "Report: Cell 0," in shown.out and shown.out.endswith("no plot is drawn: A batch job.\n")
+    assert not shown.pages and not (home / "a.jpg").exists()
+
+
+def test_the_adapter_takes_the_magics_lines(capsys):
+    adapter = build_perfmonitor_magic_adapter(plots_disabled=True, display_disabled=True)
+    adapter.perfmonitor_enable_perfreports("--level user --interval 0.5")
+    for source, skips_report in (("first()", True), ("second()", False)):
+        adapter.on_pre_run_cell(source, [], skips_report)
+        adapter.on_post_run_cell("")
+    with adapter.monitored():
+        pass
+    adapter.close()
+    out = capsys.readouterr().out
+    assert [f"Report: Cell {n}, user level" in out for n in range(3)] == [False, True, True]
+    assert list(adapter.perfmonitor_export_cell_history("--name ran")["ran"]["raw_cell"][:2]) == ["first()", "second()"]
+    with pytest.raises(gauger.GaugerError, match="cannot use --fast"):
+        adapter.perfmonitor_start("--fast")
+    assert not hasattr(adapter, "start_write_script")
 
 
 def test_terminal_ipython_prints_plain_reports():

@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .service import Service, build_perfmonitor_service
+from .api import MagicAdapter, build_perfmonitor_magic_adapter, build_perfmonitor_service
+from .service import Service
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
-__all__ = ["Service", "build_perfmonitor_service", "load_ipython_extension", "unload_ipython_extension"]
+__all__ = [
+    "MagicAdapter",
+    "Service",
+    "build_perfmonitor_magic_adapter",
+    "build_perfmonitor_service",
+    "load_ipython_extension",
+    "unload_ipython_extension",
+]
 
 
 def load_ipython_extension(shell: InteractiveShell) -> None:

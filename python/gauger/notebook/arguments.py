@@ -54,10 +54,14 @@ def _add_report_options(parser: Parser) -> None:
     parser.add_argument("--text", action="store_true")
 
 
-def _add_export_options(parser: Parser) -> None:
-    file = parser.add_mutually_exclusive_group()
+def _add_file(parser: Parser, *, required: bool) -> None:
+    file = parser.add_mutually_exclusive_group(required=required)
     file.add_argument("bare_file", nargs="?", metavar="FILE")
     file.add_argument("--file")
+
+
+def _add_export_options(parser: Parser) -> None:
+    _add_file(parser, required=False)
     parser.add_argument("--name", type=_variable)
 
 
@@ -106,8 +110,9 @@ def parsers() -> dict[str, Parser]:
     samples.add_argument("--level", choices=LEVELS)
     usage = "[[--file] FILE] [--name VARIABLE]"
     _add_export_options(magic("perfmonitor_export_cell_history", usage, "The same for cells, or into cell_history_df."))
-    magic("perfmonitor_load_perfdata", "FILE", "Reads into loaded_perfdata_df.").add_argument("file")
-    magic("perfmonitor_load_cell_history", "FILE", "Reads into loaded_cell_history_df.").add_argument("file")
+    usage = "[--file] FILE"
+    _add_file(magic("perfmonitor_load_perfdata", usage, "Reads into loaded_perfdata_df."), required=True)
+    _add_file(magic("perfmonitor_load_cell_history", usage, "Reads into loaded_cell_history_df."), required=True)
     magic("export_session", "[FOLDER|FILE.zip]", "Saves the samples and the cells.").add_argument("path", nargs="?")
     magic("import_session", "FOLDER|FILE.zip", "Turns to a saved session, ours or JUmPER's.").add_argument("path")
 

@@ -9,6 +9,7 @@ from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, Intera
 from .cells import line_magics
 from .magics import Magics
 from .output import failure_as_one_line, say
+from .service import Service
 
 
 def _controls_the_script(source: str) -> bool:
@@ -19,7 +20,7 @@ def _controls_the_script(source: str) -> bool:
 class Extension(ast.NodeTransformer):
     def __init__(self, shell: InteractiveShell) -> None:
         self.shell = shell
-        self.magics = Magics(shell)
+        self.magics = Magics(Service())
         # Magics such as %%capture run a cell inside a cell. Only the outer one counts.
         self._depth = 0
         # The source of the current cell, if it is for the script.
@@ -63,7 +64,7 @@ def load(shell: InteractiveShell) -> None:
     if shell in _loaded:
         return
     extension = _loaded[shell] = Extension(shell)
-    extension.magics.register()
+    extension.magics.register(shell)
     shell.ast_transformers.append(extension)
     shell.events.register("pre_run_cell", extension.before_cell)
     shell.events.register("post_run_cell", extension.after_cell)
@@ -77,6 +78,6 @@ def unload(shell: InteractiveShell) -> None:
     shell.events.unregister("pre_run_cell", extension.before_cell)
     shell.events.unregister("post_run_cell", extension.after_cell)
     shell.ast_transformers.remove(extension)
-    extension.magics.unregister()
+    extension.magics.unregister(shell)
     with failure_as_one_line():
         extension.magics.service.close()

@@ -34,13 +34,26 @@ def require_readable(path: Path, shown: object, limit: int = MAX_FILE_BYTES) -> 
     require_size(shown, status.st_size, limit)
 
 
+def _require_replaceable(target: Path, shown: Path) -> None:
+    if target.exists() and not target.is_file():
+        raise GaugerError(f"cannot write {shown}: it is not a regular file")
+
+
+def require_writable(path: Path) -> None:
+    """Its folders need not be there yet. Nothing is left behind."""
+    target = Path(os.path.realpath(path))
+    with naming_the_file("write", path):
+        _require_replaceable(target, path)
+        nearest = next(folder for folder in target.parents if folder.exists())
+        tempfile.TemporaryDirectory(prefix=".gauger-", dir=nearest).cleanup()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Gives the name to write to. What was at `path` stays unless the block ends well."""
     target = Path(os.path.realpath(path))
     with naming_the_file("write", path):
-        if target.exists() and not target.is_file():
-            raise GaugerError(f"cannot write {path}: it is not a regular file")
+        _require_replaceable(target, path)
         with tempfile.TemporaryDirectory(prefix=".gauger-", dir=target.parent) as folder:
             draft = Path(folder, "draft")
             yield draft

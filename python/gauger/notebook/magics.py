@@ -6,16 +6,21 @@ import time
 from argparse import Namespace
 from collections.abc import Callable
 from importlib.util import find_spec
-
-from IPython.core.interactiveshell import InteractiveShell
+from typing import TYPE_CHECKING, Any
 
 from ..errors import GaugerError
 from .arguments import help_of, help_text, parse
 from .cells import MAGICS
-from .files import path_of
+from .files import path_of, require_writable
 from .output import counted, failure_as_one_line, say
 from .script import Script
 from .service import Service
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+
+# What a magic gives to the notebook, by name.
+Variables = dict[str, Any]
 
 # The seconds between a live plot's updates, and those that it shows.
 _LIVE = [2.0, 120.0]
@@ -27,28 +32,34 @@ def _file(arguments: Namespace) -> str | None:
 
 
 class Magics:
-    def __init__(self, shell: InteractiveShell) -> None:
-        self.shell = shell
-        self.service = Service()
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self._shell: InteractiveShell | None = None
         self.recording: Script | None = None
         # One that could not be written, kept for another try.
         self._unwritten: Script | None = None
 
-    def register(self) -> None:
+    def register(self, shell: InteractiveShell) -> None:
+        self._shell = shell
         for name in MAGICS:
-            self.shell.register_magic_function(self._magic(name), "line", name)
+            shell.register_magic_function(self._magic(shell, name), "line", name)
 
-    def unregister(self) -> None:
+    def unregister(self, shell: InteractiveShell) -> None:
         for name in MAGICS:
-            self.shell.magics_manager.magics["line"].pop(name, None)
+            shell.magics_manager.magics["line"].pop(name, None)
 
-    def _magic(self, name: str) -> Callable[[str], None]:
+    def call(self, name: str, line: str = "") -> Variables | None:
+        with self.service.recorder.own_time():
+            if line.strip() in ("-h", "--help"):
+                print(help_of(name))
+                return None
+            variables: Variables | None = getattr(self, name)(parse(name, line))
+            return variables
+
+    def _magic(self, shell: InteractiveShell, name: str) -> Callable[[str], None]:
         def run(line: str) -> None:
-            with failure_as_one_line(), self.service.recorder.own_time():
-                if line.strip() in ("-h", "--help"):
-                    print(help_of(name))
-                else:
-                    getattr(self, name)(parse(name, line))
+            with failure_as_one_line():
+                shell.user_ns.update(self.call(name, line) or {})
 
         run.__name__ = run.__qualname__ = name
         run.__doc__ = help_of(name)
@@ -56,9 +67,9 @@ class Magics:
 
     def perfmonitor_fast_setup(self, _: Namespace) -> None:
         # Its widgets need a browser, and only matplotlib's plots use them.
-        if hasattr(self.shell, "kernel") and find_spec("ipympl"):
+        if self._shell and hasattr(self._shell, "kernel") and find_spec("ipympl"):
             with failure_as_one_line():
-                self.shell.run_line_magic("matplotlib", "ipympl")
+                self._shell.run_line_magic("matplotlib", "ipympl")
         self.service.fast_setup()
 
     def perfmonitor_start(self, arguments: Namespace) -> None:
@@ -99,17 +110,17 @@ class Magics:
 
     cell_history = show_cell_history
 
-    def perfmonitor_export_perfdata(self, arguments: Namespace) -> None:
-        self.shell.user_ns.update(self.service.export_perfdata(_file(arguments), arguments.level, arguments.name))
+    def perfmonitor_export_perfdata(self, arguments: Namespace) -> Variables:
+        return self.service.export_perfdata(_file(arguments), arguments.level, arguments.name)
 
-    def perfmonitor_export_cell_history(self, arguments: Namespace) -> None:
-        self.shell.user_ns.update(self.service.export_cell_history(_file(arguments), arguments.name))
+    def perfmonitor_export_cell_history(self, arguments: Namespace) -> Variables:
+        return self.service.export_cell_history(_file(arguments), arguments.name)
 
-    def perfmonitor_load_perfdata(self, arguments: Namespace) -> None:
-        self.shell.user_ns.update(self.service.load_perfdata(arguments.file))
+    def perfmonitor_load_perfdata(self, arguments: Namespace) -> Variables:
+        return self.service.load_perfdata(_file(arguments) or "")
 
-    def perfmonitor_load_cell_history(self, arguments: Namespace) -> None:
-        self.shell.user_ns.update(self.service.load_cell_history(arguments.file))
+    def perfmonitor_load_cell_history(self, arguments: Namespace) -> Variables:
+        return self.service.load_cell_history(_file(arguments) or "")
 
     def export_session(self, arguments: Namespace) -> None:
         self.service.export_session(arguments.path)
@@ -121,6 +132,10 @@ class Magics:
         if self.recording is not None:
             raise GaugerError(f"cells are already being recorded for {self.recording.path}: run %end_write_script")
         path = path_of(" ".join(arguments.words) or time.strftime("notebook_script_%Y%m%d_%H%M%S.py"))
+        try:
+            require_writable(path)
+        except GaugerError as error:
+            raise GaugerError(f"{error}; cells are not being recorded, and will run") from error
         self.recording, self._unwritten = Script.like(self.service, path), None
         say(f"the cells that follow are recorded for {path}, and not run, until %end_write_script")
 

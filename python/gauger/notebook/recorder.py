@@ -31,6 +31,8 @@ class Recorder:
         self.monitor = "default"
         # The cell that has begun and not ended. Its ends are its starts.
         self.current: Cell | None = None
+        # When the magic that runs now began.
+        self.own_since: float | None = None
         # Live plots, which end with the monitor.
         self._views: list[Stoppable] = []
 
@@ -87,8 +89,9 @@ class Recorder:
     @contextmanager
     def own_time(self) -> Iterator[None]:
         """What is done in this block is left out of the cell's figures."""
-        start = self.now()
+        start = self.own_since = self.now()
         try:
             yield
         finally:
+            self.own_since = None
             self.session.own_times.append((start, self.now()))

@@ -13,6 +13,7 @@ from traitlets.config import Config
 from . import tables  # noqa: F401
 from .magics import Magics
 from .output import failure_as_one_line
+from .service import Service
 
 
 class _Shell(InteractiveShell):
@@ -28,9 +29,8 @@ class Replay:
         self._shell = _Shell.instance(
             user_module=sys.modules[module], config=Config({"HistoryManager": {"enabled": False}})
         )
-        self._magics = Magics(self._shell)
-        self._magics.register()
-        self._service = self._magics.service
+        self._service = Service()
+        Magics(self._service).register(self._shell)
         # The results are kept if a cell fails or exits.
         atexit.register(self.finish)
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
@@ -39,12 +40,15 @@ class AutoReports:
 
 
 class Service:
-    def __init__(self, backend: str = "plotly") -> None:
+    def __init__(self, backend: str = "plotly", *, without_plots: str | None = None, only_text: bool = False) -> None:
+        """`without_plots` is the reason to give in place of each plot."""
         self.recorder = Recorder()
         self.auto_reports: AutoReports | None = None
         # What reports, plots and exports are of: the recorder's session, or one that was imported.
         self.session: Session = self.recorder.session
         self._backend = backend
+        self._without_plots = without_plots
+        self._only_text = only_text
 
     def start_monitoring(
         self, interval: float | None = None, monitor_type: str = "default", check_sanity: bool = False
@@ -111,11 +115,12 @@ class Service:
         self.session.require_samples()
         if cell_range is None:
             return None
+        self.session.require_cells()
         return self.session.history.select(cell_range if isinstance(cell_range, str) else "{}:{}".format(*cell_range))
 
     def _report(self, cells: Sequence[Cell] | None, level: str | None, text: bool) -> None:
         for report in reports_of(self.session, cells, level):
-            if text:
+            if text or self._only_text:
                 print(report_text(report), end="\n\n")
             else:
                 show(report_text(report), report_html(report))
@@ -151,6 +156,7 @@ class Service:
         print("\n".join(map(resources_text, nodes)))
 
     def show_cell_history(self, search: str = "") -> None:
+        self.session.require_cells()
         cells = [cell for cell in self.session.history if search.lower() in cell.source.lower()]
         if not cells:
             raise GaugerError(f"no cell has '{search}' in it" if search else "no cell has ended yet")
@@ -171,7 +177,11 @@ class Service:
         live: tuple[float, float] | None = None,
     ) -> None:
         """A `backend` holds for later plots too. `live` is the seconds between updates, and those shown."""
+        if self._without_plots is not None:
+            say(f"no plot is drawn: {self._without_plots}")
+            return
         from .. import plots
+        from .marks import marks_of
 
         session, cells = self.session, self._cells(cell_range)
         if level is None and (metrics or save_jpeg or pickle_file) and self.auto_reports:
@@ -192,12 +202,7 @@ class Service:
             runs = [self.recorder.profiler]
             request = replace(request, live_every=live[0], live_window=live[1])
 
-        def marks() -> list[plots.Cell]:
-            current = None if session.is_imported else self.recorder.current
-            ended = [plots.Cell(cell.index, cell.start, cell.end) for cell in session.history]
-            still_runs = current is not None and (not ended or ended[-1].index < current.index)
-            return ended + ([plots.Cell(current.index, current.start, None)] if current and still_runs else [])
-
+        marks = partial(marks_of, session, self.recorder, with_own_times=live is None)
         view = plots.show(session.as_one(runs), marks, request)
         self._backend = request.backend
         if view is not None:
@@ -237,7 +242,8 @@ class Service:
         self.session = import_bundle(path_of(path))
         if self.recorder.profiler is not None:
             self.stop_monitoring()
-        cells = counted(len(self.session.history), "cell")
+        count = len(self.session.history)
+        cells = counted(count, "cell") if count else "no cells, so reports and plots are of the whole recording"
         say(f"imported {path}, with {cells}; %perfmonitor_start returns to this notebook's own")
 
 
@@ -257,8 +263,3 @@ def _export(
             return {}
     say(f"{name or usual_name} has {rows}")
     return {name or usual_name: frame}
-
-
-def build_perfmonitor_service(*, visualizer_backend: str = "matplotlib") -> Service:
-    """For a program without IPython. Each `monitored()` block is a cell."""
-    return Service(visualizer_backend)

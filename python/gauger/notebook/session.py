@@ -57,6 +57,13 @@ class Session:
         if not self.runs:
             raise GaugerError("nothing has been sampled: run %perfmonitor_start or %import_session first")
 
+    def require_cells(self) -> None:
+        if self.is_imported and not self.history:
+            raise GaugerError(
+                "the imported session has no cells, as its cell_history.csv is absent or empty; "
+                "a report or plot without --cell is of the whole recording"
+            )
+
     @property
     def levels(self) -> list[str]:
         return [level for level in LEVELS if any(level in run.levels for run in self.runs)]

@@ -145,4 +145,4 @@ def chart_of(profile: Profile, cells: Sequence[Cell], request: Request, plots: S
     chosen = in_range(cells, request.first_cell, request.last_cell, extent)
     indexes = sorted({cell.index for cell in chosen if cell.label is None})
     what = "" if not indexes else f"Cell {indexes[0]}" if len(indexes) == 1 else f"Cells {indexes[0]} to {indexes[-1]}"
-    return chart_on(timeline_of(chosen, extent, request.show_idle), profile, level, plots, chosen, what)
+    return chart_on(timeline_of(chosen, cells, extent, request.show_idle), profile, level, plots, chosen, what)

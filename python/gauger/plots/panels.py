@@ -68,8 +68,9 @@ class Rows:
             if has_start and has_end:
                 break
             margin *= 16
-        edges = timeline.place(np.append(times[:1] - interval, times))
-        self._shown = np.diff(edges) > 0
+        times = np.append(times[:1] - interval, times)
+        edges = timeline.place(times)
+        self._shown = timeline.rows_shown(times)
         self.edges: Floats = np.append(edges[:1], edges[1:][self._shown])
 
     def values(self, column: str, scale: float) -> Floats | None:

@@ -19,6 +19,8 @@ class Cell:
     start: float
     end: float | None
     label: str | None = None
+    # The parts of it that were gauger's own work, in order and apart. They count as idle time.
+    own_times: Sequence[tuple[float, float]] = ()
 
 
 @dataclass(frozen=True)
