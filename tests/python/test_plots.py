@@ -87,6 +87,15 @@ def test_a_cell_between_two_samples_has_the_later_ones_values(profile):
     assert path.x == pytest.approx([0, 0.02]) and list(path.y) == [50, 50]
 
 
+def test_a_row_that_is_mostly_our_own_work_is_not_drawn():
+    profile = profile_of(node_lines("n1", range(4), usage(cpus=lambda time: 4 if time == 2 else 1)))
+    cells = [Cell(0, START, START + 3, own_times=[(START + 1.005, START + 2)])]
+    (path,) = chart_of(profile, cells, Request()).panels[0].series[0].line
+    assert path.x[-1] == pytest.approx(2.005) and set(path.y) == {25}
+    (path,) = chart_of(profile, cells, Request(show_idle=True)).panels[0].series[0].line
+    assert path.x[-1] == pytest.approx(3) and set(path.y) == {25, 100}
+
+
 def test_metrics_are_keys_or_subsets(profile):
     assert keys(profile) == ["cpu_summary", "memory", "io_read"]
     assert keys(profile, "io_read", "mem", "cpu", "cpu_all", "memory") == ["io_read", "memory", "cpu_summary", "cpu"]
