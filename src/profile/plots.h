@@ -35,7 +35,8 @@ struct Plot {
 // Under JUmPER's keys and subsets.
 std::vector<Plot> built_in_plots();
 
-// Adds those of the settings' `subsets`. One takes the place of any other with its key. Throws a Refusal.
-void read_plots(const Node& subsets, std::vector<Plot>& plots);
+// Adds those of the settings' `subsets`. One takes the place of any other with its key. Throws a Refusal,
+// also for a column that is neither ours nor under one of `own_collectors`.
+void read_plots(const Node& subsets, const std::vector<std::string>& own_collectors, std::vector<Plot>& plots);
 
 }  // namespace gauger::profile

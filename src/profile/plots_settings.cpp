@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "profile/plots.h"
+#include "profile/rates_columns.h"
 
 namespace gauger::profile {
 namespace {
@@ -50,15 +51,51 @@ std::string color_of(const Node& node) {
   throw Refusal(node, quote(node.text) + " is not a colour; write a name like steelblue, or \"#1f77b4\"");
 }
 
-PlotLine line_of(const Node& node) {
-  if (node.kind == Node::Kind::kText) return {node.text, node.text};
+using CollectorNames = std::vector<std::string>;
+
+// Whether `rates_of` can have it on any node.
+bool can_be_sampled(std::string_view column, const CollectorNames& own) {
+  const auto is_it = [&](const RateColumn& rate) { return rate.name == column; };
+  const auto is_under = [&](const std::string& name) {
+    return column.size() > name.size() + 1 && column.starts_with(name + "_");
+  };
+  if (column == "time" || column == "memory" || column == "pss" || std::ranges::any_of(kIoRates, is_it) ||
+      std::ranges::any_of(kNetworkRates, is_it) || std::ranges::any_of(own, is_under)) {
+    return true;
+  }
+  const std::size_t cut = column.rfind('_');
+  if (cut == std::string_view::npos) return false;
+  const std::string_view stem = column.substr(0, cut);
+  const std::string_view end = column.substr(cut + 1);
+  const bool is_mean_or_one = end == "avg" || parse_number<unsigned>(end);
+  if (stem == "gpu_power") return is_mean_or_one;
+  return (stem == "cpu_util" || std::ranges::count(kDeviceRates, stem, &RateColumn::name) > 0) &&
+         (is_mean_or_one || end == "min" || end == "max");
+}
+
+const std::string& drawn_column(const Node& node, const CollectorNames& own) {
+  if (can_be_sampled(text_of(node), own)) return node.text;
+  throw Refusal(node, quote(node.text) +
+                          " is no column; write one like cpu_util_avg, memory, gpu_mem_0, io_read or "
+                          "net_bytes_sent, or COLLECTOR_COLUMN for one of your `collectors`");
+}
+
+const std::string& drawn_prefix(const Node& node, const CollectorNames& own) {
+  if (can_be_sampled(text_of(node) + "0", own)) return node.text;
+  throw Refusal(node, "no column is " + quote(node.text) +
+                          " and a number; write cpu_util_, gpu_util_, gpu_band_, "
+                          "gpu_mem_ or gpu_power_, or begin with COLLECTOR_ for one of your `collectors`");
+}
+
+PlotLine line_of(const Node& node, const CollectorNames& own) {
+  if (node.kind == Node::Kind::kText) return {drawn_column(node, own), node.text};
   PlotLine line;
   for (const Node& entry : entries_of(node, {"column", "label", "color", "width"})) {
     if (entry.key == "label") line.label = text_of(entry);
     if (entry.key == "color") line.color = color_of(entry);
     if (entry.key == "width") line.width = number_of(entry, 0, kWidestLine);
   }
-  line.column = text_of(needed_entry(node, "column"));
+  line.column = drawn_column(needed_entry(node, "column"), own);
   if (line.label.empty()) line.label = line.column;
   return line;
 }
@@ -73,13 +110,13 @@ std::optional<std::pair<double, double>> limits_of(const Node& node) {
   throw Refusal(node, "write the lower end and then the higher, like [0, 100]");
 }
 
-void read_columns(const Node& node, Plot& plot) {
+void read_columns(const Node& node, const CollectorNames& own, Plot& plot) {
   if (plot.type == Plot::Type::kMulti) {
-    plot.prefix = text_of(node);
+    plot.prefix = drawn_prefix(node, own);
   } else if (plot.type == Plot::Type::kSingle) {
-    plot.lines = {{text_of(node), node.text}};
+    plot.lines = {{drawn_column(node, own), node.text}};
   } else {
-    for (const Node& item : items_of(node)) plot.lines.push_back(line_of(item));
+    for (const Node& item : items_of(node)) plot.lines.push_back(line_of(item, own));
     if (plot.lines.empty()) throw Refusal(node, "it is empty");
   }
   if (plot.type == Plot::Type::kSummary && plot.lines.size() != 3) {
@@ -87,7 +124,7 @@ void read_columns(const Node& node, Plot& plot) {
   }
 }
 
-Plot plot_of(const Node& node, const std::string& subset) {
+Plot plot_of(const Node& node, const std::string& subset, const CollectorNames& own) {
   const PlotType& type = type_of(node);
   Plot plot{.key = node.key, .subset = subset, .type = type.type};
   std::string name = node.key;
@@ -98,7 +135,7 @@ Plot plot_of(const Node& node, const std::string& subset) {
     if (entry.key == "scale") plot.scale = number_of(entry, -kLargest, kLargest);
     if (entry.key == "ylim") plot.limits = limits_of(entry);
   }
-  read_columns(needed_entry(node, type.key), plot);
+  read_columns(needed_entry(node, type.key), own, plot);
   if (plot.title.empty()) plot.title = name;
   if (plot.type == Plot::Type::kSingle) plot.lines[0].label = name;
   return plot;
@@ -106,10 +143,10 @@ Plot plot_of(const Node& node, const std::string& subset) {
 
 }  // namespace
 
-void read_plots(const Node& subsets, std::vector<Plot>& plots) {
+void read_plots(const Node& subsets, const CollectorNames& own_collectors, std::vector<Plot>& plots) {
   for (const Node& subset : entries_of(subsets)) {
     for (const Node& entry : entries_of(subset)) {
-      Plot plot = plot_of(entry, subset.key);
+      Plot plot = plot_of(entry, subset.key, own_collectors);
       const auto same = std::ranges::find(plots, plot.key, &Plot::key);
       (same == plots.end() ? plots.emplace_back() : *same) = std::move(plot);
     }

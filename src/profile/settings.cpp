@@ -99,18 +99,27 @@ void read_thresholds(const Node& node, Thresholds& thresholds) {
   }
 }
 
-void read_plot_section(const Node& node, Settings& settings) {
+// With those that are off, so that turning one off does not make a mistake of its plots.
+std::vector<std::string> users_collectors_in(const Node& section) {
+  std::vector<std::string> names;
+  if (const Node* collectors = find_entry(section, "collectors")) {
+    for (const Node& entry : entries_of(*collectors)) {
+      if (std::ranges::count(kBuiltInCollectors, entry.key) == 0) names.push_back(entry.key);
+    }
+  }
+  return names;
+}
+
+void read_plot_section(const Node& node, const std::vector<std::string>& own_collectors, Settings& settings) {
   entries_of(node, {"default_subsets", "subsets"});
-  if (const Node* subsets = find_entry(node, "subsets")) read_plots(*subsets, settings.plots);
+  if (const Node* subsets = find_entry(node, "subsets")) read_plots(*subsets, own_collectors, settings.plots);
   const Node* defaults = find_entry(node, "default_subsets");
   if (defaults == nullptr) return;
   std::vector<std::string> known;
   for (const Plot& plot : settings.plots) {
     if (std::ranges::count(known, plot.subset) == 0) known.push_back(plot.subset);
   }
-  for (const CollectorChoice& choice : settings.collectors) {
-    if (choice.is_users()) known.push_back(choice.name);
-  }
+  known.insert(known.end(), own_collectors.begin(), own_collectors.end());
   settings.default_subsets.clear();
   for (const Node& item : items_of(*defaults)) {
     if (std::ranges::count(known, text_of(item)) == 0) {
@@ -132,7 +141,9 @@ Settings read_settings(const Node& section, const fs::path& file) {
       if (entry.key == "thresholds") read_thresholds(entry, settings.thresholds);
     }
     // Last, as a user's collector is a subset.
-    if (const Node* plots = find_entry(section, "plots")) read_plot_section(*plots, settings);
+    if (const Node* plots = find_entry(section, "plots")) {
+      read_plot_section(*plots, users_collectors_in(section), settings);
+    }
   } catch (const Refusal& refusal) {
     throw Error(file.string() + ":" + std::to_string(refusal.line()) + ": " + refusal.what());
   }

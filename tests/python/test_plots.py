@@ -104,7 +104,8 @@ def test_metrics_are_keys_or_subsets(profile):
 def test_own_collectors_and_plots_appear(home):
     series = [{"column": "memory", "color": "teal", "width": 3}, {"column": "queue_depth", "color": "nosuchcolour"}]
     both = {"series": series, "title": "Both", "ylim": [0, 9]}
-    (home / "gauger.yaml").write_text(json.dumps({"profile": {"plots": {"subsets": {"mine": {"both": both}}}}}))
+    section = {"collectors": {"queue": {"python": "lab:Queue"}}, "plots": {"subsets": {"mine": {"both": both}}}}
+    (home / "gauger.yaml").write_text(json.dumps({"profile": section}))
     values = usage() | {"queue.depth": lambda _: 7, "queue.age": lambda _: -5}
     profile = profile_of(node_lines("n1", range(9), values, collector="queue"))
     assert keys(profile)[-1] == "queue_age"

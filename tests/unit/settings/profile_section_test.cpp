@@ -93,7 +93,12 @@ TEST_F(ProfileSection, AMistakeIsNamedWithItsLine) {
       {plot + "{title: T}", ":5: one: say what to draw"},
       {plot + "{type: bars}", ":5: type: 'bars' is not single_series"},
       {plot + "{type: multi_series}", ":5: one: it has no `prefix`"},
-      {plot + "{columns: [a, b]}", "write three"},
+      {plot + "{column: io_raed}", ":5: column: 'io_raed' is no column"},
+      {plot + "{column: queue_length}", "'queue_length' is no column"},
+      {plot + "{series: [memory,\n          {column: gpu_power_max}]}", ":6: column: 'gpu_power_max' is no column"},
+      {plot + "{columns: [cpu_util_min, cpu_util_mean, cpu_util_max]}", ":5: 'cpu_util_mean' is no column"},
+      {plot + "{prefix: gpu_util}", ":5: prefix: no column is 'gpu_util' and a number"},
+      {plot + "{columns: [memory, pss]}", "write three"},
       {plot + "{column: a, ylim: [5, 1]}", "write the lower end and then the higher"},
       {plot + "{series: [{column: a, color: 'red;x'}]}", "'red;x' is not a colour"},
       {"  plots: &self {subsets: *self}", "10,000 values at most, 16 deep"}};
@@ -113,6 +118,21 @@ TEST_F(ProfileSection, OnlyPlotsThatTheDataCanFillAreOffered) {
   EXPECT_THAT(choice.default_subsets, ElementsAre("cpu", "mem"));
 }
 
+TEST_F(ProfileSection, APlotMayNameWhateverCouldBeSampled) {
+  std::string plots = "own: {prefix: fans_}";
+  for (const Plot& plot : profile::built_in_plots()) {
+    plots += ", " + plot.key + ": {series: [time";
+    for (const profile::PlotLine& line : plot.lines) plots += ", " + line.column;
+    plots += "]}";
+    if (!plot.prefix.empty()) plots += ", each_" + plot.key + ": {prefix: " + plot.prefix + "}";
+  }
+  const auto settings = read(
+      "  collectors: {fans: {library: a.so, enabled: false}}\n"
+      "  plots: {default_subsets: [fans], subsets: {mine: {" +
+      plots + "}}}");
+  EXPECT_THAT(settings.plots, testing::Each(Field(&Plot::subset, "mine")));
+}
+
 TEST_F(ProfileSection, EachOfAUsersColumnsIsDrawnOnce) {
   const auto settings = read(R"(
   collectors: {queue: {python: a:B}}
@@ -122,7 +142,7 @@ TEST_F(ProfileSection, EachOfAUsersColumnsIsDrawnOnce) {
       mine:
         memory: {type: single_series, column: memory, title: RAM, ylim: null, label: Resident}
         both:
-          series: [{column: queue_length, color: "#1F77B4", width: 2}, absent]
+          series: [{column: queue_length, color: "#1F77B4", width: 2}, queue_absent]
           ylim: [0, 8]
 )");
   const profile::Description description{
