@@ -18,7 +18,8 @@ constexpr Duration kLongestCollectorInterval = std::chrono::hours{1};
 // How many seconds the user's collectors are waited for. No tick is at stake before the first row or at the last.
 constexpr double kOpeningPatience = 5;
 constexpr double kPatienceAtTheEnds = 0.5;
-constexpr double kPatienceAtAMark = 0.005;
+// The program waits at a mark, which only a counter's total is worth.
+constexpr double kPatienceForGaugesAtAMark = 0.005;
 
 void check_interval(Duration interval, Duration longest, const std::string& whose) {
   if (interval >= kShortestInterval && interval <= longest) return;
@@ -104,17 +105,17 @@ void Collectors::seat(std::unique_ptr<Collector> collector) {
   seats_.push_back({std::move(collector), first, description_.columns.size() - first});
 }
 
-void Collectors::ask_users(double patience) {
-  for (PluginCollector* user : users_) user->ask(patience);
-  const double deadline = monotonic_now() + patience;
-  for (PluginCollector* user : users_) user->await_answer(deadline);
+void Collectors::ask_users(const Tick& tick, double patience, double patience_for_gauges) {
+  for (PluginCollector* user : users_) user->ask(tick, user->has_counters() ? patience : patience_for_gauges);
 }
 
 void Collectors::read(Occasion occasion, Row& row) {
   const std::size_t own_seats = seats_.size() - users_.size();
-  const double patience = occasion == Occasion::kMark ? kPatienceAtAMark : kPatienceAtTheEnds;
-  // The wait for the user's collectors is no part of the time between the first row and a later one.
-  if (occasion == Occasion::kFirst) ask_users(patience);
+  // A first reading may be slow, and the wait for it is no part of the time between the first row and a later one.
+  if (occasion == Occasion::kFirst) {
+    ask_users({kUnknown, true}, kPatienceAtTheEnds, kPatienceAtTheEnds);
+    for (PluginCollector* user : users_) user->await_answer();
+  }
 
   row.time = std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
   row.monotonic = monotonic_now();
@@ -125,8 +126,13 @@ void Collectors::read(Occasion occasion, Row& row) {
       seat.collector->read(tick, std::span(row.values).subspan(seat.first_column, seat.column_count));
     }
   };
+  // All begin at the row's time, so that none is older for another's being slow.
+  double patience = std::min(kPatienceAtARow, in_seconds(description_.interval) / 2);
+  if (occasion == Occasion::kMark) patience = kPatienceAtARow;
+  if (occasion == Occasion::kLast) patience = kPatienceAtTheEnds;
+  ask_users(tick, patience, occasion == Occasion::kMark ? kPatienceForGaugesAtAMark : patience);
   read_seats(std::span(seats_).first(own_seats));
-  if (occasion == Occasion::kMark || occasion == Occasion::kLast) ask_users(patience);
+  for (PluginCollector* user : users_) user->await_answer();
   read_seats(std::span(seats_).subspan(own_seats));
   if (occasion != Occasion::kLast) return;
   for (PluginCollector* user : users_) user->note_if_unheard();

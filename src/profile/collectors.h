@@ -27,7 +27,7 @@ class Collectors {
   };
 
   void seat(std::unique_ptr<Collector> collector);
-  void ask_users(double patience);
+  void ask_users(const Tick& tick, double patience, double patience_for_gauges);
 
   Description description_;
   std::vector<Seat> seats_;

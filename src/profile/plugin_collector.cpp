@@ -6,14 +6,16 @@
 
 #include "base/text.h"
 #include "host/procfs.h"
-#include "profile/pace.h"
 #include "profile/plugin.h"
+#include "profile/plugin_counter.h"
 
 namespace gauger::profile {
 namespace {
 
 // A shorter wait is no news on a busy node.
 constexpr double kStallWorthANote = 1;
+// A counter's reading that has ended so lately can do without a rate.
+constexpr double kAsGoodAsNew = 0.01;
 
 // Why `action` failed; empty if it did not.
 template <class Action>
@@ -34,19 +36,24 @@ struct PluginCollector::Shared {
   std::condition_variable changed;
 
   // The ticks' thread sets these.
-  std::optional<Deadlines> deadlines;
   bool is_asked = false;
   bool is_stopped = false;
 
   std::optional<std::vector<Column>> columns;
   std::string failure;
   std::vector<double> values;
+  // One for each column, though only the counters' are used.
+  std::vector<TimedCounter> counters;
   // No row has had `values` yet.
   bool is_new = false;
   double read_at = kUnknown;
+  // The time that its counters stand for: a quick reading's start, which is its row's time, and a slow one's end.
+  double counted_at = kUnknown;
   // Of the reading that is under way.
   double begun_at = kUnknown;
   double last_length = 0;
+  // The shorter of the last two, as one slow reading may be a busy node's fault, or an import's.
+  double usual_length = 0;
   bool has_ended = false;
 
   bool is_busy_for(double seconds) const { return monotonic_now() - begun_at > seconds; }
@@ -72,7 +79,10 @@ struct PluginCollector::Shared {
     const std::string refusal = failure_of([&] {
       check_collector_name(choice.name);
       auto given = plugin.emplace(choice, code, plan.pid, interval).columns();
-      update([&] { columns = std::move(given); });
+      update([&] {
+        counters.resize(given.size());
+        columns = std::move(given);
+      });
     });
     if (!refusal.empty()) update([&] { failure = refusal; });
     while (refusal.empty() && begin_reading()) take_reading(*plugin, plan);
@@ -83,11 +93,9 @@ struct PluginCollector::Shared {
 
   bool begin_reading() {
     std::unique_lock lock(mutex);
-    changed.wait(lock, [&] { return is_stopped || is_asked || deadlines; });
-    if (deadlines) changed.wait_until(lock, steady_time(deadlines->next()), [&] { return is_stopped || is_asked; });
+    changed.wait(lock, [&] { return is_stopped || is_asked; });
     if (is_stopped) return false;
     begun_at = monotonic_now();
-    if (deadlines) deadlines->pass(begun_at);
     is_asked = false;
     return true;
   }
@@ -98,11 +106,15 @@ struct PluginCollector::Shared {
     // One that reads the watched process must fail when that has ended, which is no news if it has worked until then.
     const auto watched = error.empty() ? std::nullopt : host::read_stat(plan.proc_root, plan.pid);
     update([&] {
-      if (failure.empty() && (values.empty() || (watched && !watched->ended()))) failure = error;
+      if (failure.empty() && (!is_known(read_at) || (watched && !watched->ended()))) failure = error;
       values = std::move(read);
       is_new = true;
       read_at = monotonic_now();
-      last_length = read_at - std::exchange(begun_at, kUnknown);
+      const double length = read_at - std::exchange(begun_at, kUnknown);
+      usual_length = std::min(length, std::exchange(last_length, length));
+      values.resize(counters.size(), kUnknown);
+      counted_at = length <= kPatienceAtARow ? read_at - length : read_at;
+      for (std::size_t i = 0; i < values.size(); ++i) counters[i].add(counted_at, values[i]);
     });
   }
 };
@@ -110,8 +122,9 @@ struct PluginCollector::Shared {
 PluginCollector::PluginCollector(const Plan& plan, const CollectorChoice& choice, const gauger_plugin* code,
                                  Notify notify)
     : name_(choice.name),
-      interval_(choice.interval.value_or(plan.interval)),
+      interval_(std::max(choice.interval.value_or(plan.interval), plan.interval)),
       notify_(std::move(notify)),
+      pace_(plan, choice.name),
       shared_(std::make_shared<Shared>()) {
   worker_.post(
       [shared = shared_, choice, code, plan, interval = interval_] { shared->serve(choice, code, plan, interval); });
@@ -139,32 +152,45 @@ void PluginCollector::describe(Description& description) {
   description.columns.insert(description.columns.end(), columns_.begin(), columns_.end());
 }
 
-void PluginCollector::ask(double patience) {
+bool PluginCollector::has_counters() const {
+  return std::ranges::count(columns_, Column::Kind::kCounter, &Column::kind) > 0;
+}
+
+void PluginCollector::ask(const Tick& tick, double patience) {
   if (columns_.empty()) return;
+  // One that is due at every tick has no turn at a mark.
+  const bool may_be_due = pace_.is_slower_than_ticks() ? is_known(tick.monotonic) : !tick.is_mark;
+  const bool is_due = may_be_due && pace_.take_turn(tick.monotonic);
+  if (!is_due && !tick.is_mark) return;
   shared_->update([&] {
-    // A reading that has just begun is as good as a new one.
-    is_awaited_ = shared_->last_length <= patience && !shared_->is_busy_for(patience);
-    if (is_awaited_ && !is_known(shared_->begun_at)) shared_->is_asked = true;
+    const bool is_quick = shared_->usual_length <= patience && !shared_->is_busy_for(patience);
+    if (is_quick) awaited_until_ = monotonic_now() + patience;
+    if (is_quick || is_due) shared_->is_asked = true;
   });
 }
 
-void PluginCollector::await_answer(double deadline) {
-  if (!std::exchange(is_awaited_, false)) return;
-  shared_->await(deadline, [&] { return !shared_->is_asked && !is_known(shared_->begun_at); });
+void PluginCollector::await_answer() {
+  const auto deadline = std::exchange(awaited_until_, std::nullopt);
+  if (deadline) shared_->await(*deadline, [&] { return !shared_->is_asked && !is_known(shared_->begun_at); });
 }
 
 void PluginCollector::read(const Tick& tick, std::span<double> values) {
   if (columns_.empty()) return;
   const double lifetime = lifetime_of_reading(interval_);
   std::unique_lock lock(shared_->mutex);
-  if (!shared_->deadlines) {
-    shared_->deadlines = ahead_of_ticks(tick.monotonic, interval_);
-    shared_->changed.notify_all();
-  }
   const bool is_new = std::exchange(shared_->is_new, false);
   const bool is_fresh = tick.monotonic - shared_->read_at <= lifetime;
+  // A span needs a value at each end, but none is made up for a collector that may never answer again.
+  const bool is_carried = tick.is_mark && is_fresh && !shared_->is_busy_for(shared_->last_length + kStallWorthANote);
+  // A quick reading that was made for this row goes into it as it is, so that a burst stays whole.
+  const bool is_quick = shared_->last_length <= kPatienceAtARow;
+  const double time = is_quick ? std::max(tick.monotonic, shared_->counted_at) : tick.monotonic;
   for (std::size_t i = 0; i < shared_->values.size(); ++i) {
-    if (columns_[i].kind == Column::Kind::kCounter ? is_new : is_fresh) values[i] = shared_->values[i];
+    if (columns_[i].kind == Column::Kind::kGauge) {
+      if (is_fresh) values[i] = shared_->values[i];
+    } else if (is_new || is_carried) {
+      values[i] = shared_->counters[i].at(time, (is_quick ? shared_->last_length : 0) + kAsGoodAsNew);
+    }
   }
   if (is_noted_) return;
   const std::string failure = shared_->failure;

@@ -5,9 +5,12 @@
 #include "devices/worker.h"
 #include "gauger/collector.h"
 #include "profile/collector.h"
-#include "profile/plan.h"
+#include "profile/pace.h"
 
 namespace gauger::profile {
+
+// The seconds that a tick or a mark waits at most for a reading.
+inline constexpr double kPatienceAtARow = 0.2;
 
 // A user's collector, on a thread of its own. Whatever goes wrong with it costs its own columns, and gives one note.
 // Times are on the clock of `monotonic_now`, and no call waits beyond its `deadline`.
@@ -21,9 +24,12 @@ class PluginCollector final : public Collector {
   void await_opening(double deadline);
   void describe(Description& description) override;
 
-  // Asks for a reading out of turn, unless its readings take more than `patience` seconds.
-  void ask(double patience);
-  void await_answer(double deadline);
+  bool has_counters() const;
+
+  // Before each row. Asks for a reading if one is due, or if it is a mark and readings take at most `patience` seconds.
+  // Only one that is so quick is waited for, and for no longer. A mark without a time comes before the first row.
+  void ask(const Tick& tick, double patience);
+  void await_answer();
   void read(const Tick& tick, std::span<double> values) override;
 
   // After the last row.
@@ -40,7 +46,8 @@ class PluginCollector final : public Collector {
   Duration interval_;
   Notify notify_;
   std::vector<Column> columns_;
-  bool is_awaited_ = false;
+  Pace pace_;
+  std::optional<double> awaited_until_;
   bool is_noted_ = false;
   std::shared_ptr<Shared> shared_;
   devices::Worker worker_;

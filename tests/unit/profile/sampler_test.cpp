@@ -11,6 +11,7 @@
 #include "profile/pace.h"
 #include "profile/plugin.h"
 #include "profile/plugin_collector.h"
+#include "profile/plugin_counter.h"
 #include "support/errors.h"
 
 namespace gauger::profile {
@@ -102,6 +103,10 @@ struct Actor {
   static int read(void* state, double* values, char* error, std::size_t size) {
     auto& actor = *static_cast<Actor*>(state);
     values[0] = values[1] = ++actor.reads;
+    if (actor.role == "clock") {
+      std::this_thread::sleep_for(30ms);
+      values[1] = monotonic_now();
+    }
     if (actor.reads == 1) return 0;
     if (actor.role == "stalls") std::this_thread::sleep_for(1h);
     if (actor.role == "throws") throw 42;
@@ -148,12 +153,52 @@ TEST(UsersCollectors, OneThatGoesWrongCostsItsColumnsAndOneNote) {
 TEST(UsersCollectors, BetweenReadingsAGaugeHoldsAndTheEndsAreRead) {
   Listener listener;
   listener.on_row = [&](const Row& row) { return row.ticks < 1; };
-  run_actors(listener, plan_of(10ms), {"good"}, 1h);
+  run_actors(listener, plan_of(400ms), {"good"}, 1h);
   ASSERT_EQ(listener.rows.size(), 3);
   EXPECT_EQ(listener.description.columns.back(), (Column{"good.total", Column::Kind::kCounter, "things"}));
-  EXPECT_THAT(listener.rows[0].values, ElementsAre(1, 1));
-  EXPECT_THAT(listener.rows[1].values, ElementsAre(1, IsNan()));
-  EXPECT_THAT(listener.rows[2].values, ElementsAre(2, 2));
+  EXPECT_THAT(listener.rows[0].values, ElementsAre(2, 2));
+  EXPECT_THAT(listener.rows[1].values, ElementsAre(2, IsNan()));
+  EXPECT_THAT(listener.rows[2].values, ElementsAre(3, 3));
+}
+
+TEST(UsersCollectors, ACounterIsReadForEachRowWhileAnotherStalls) {
+  Listener listener;
+  std::vector<double> taken_at;
+  listener.on_row = [&](const Row& row) {
+    taken_at.push_back(monotonic_now());
+    if (row.marks <= row.ticks) listener.sampler->mark();
+    return row.ticks < 2;
+  };
+  run_actors(listener, plan_of(400ms), {"stalls", "clock"});
+  ASSERT_GE(listener.rows.size(), 4);
+  for (std::size_t i = 0; i < listener.rows.size(); ++i) {
+    EXPECT_GE(listener.rows[i].values[3], listener.rows[i].monotonic) << i;
+    EXPECT_LE(listener.rows[i].values[3], taken_at[i]) << i;
+  }
+}
+
+TEST(TimedCounter, IsCarriedOnToTheRowAndNeverFalls) {
+  TimedCounter counter;
+  counter.add(1, 100);
+  EXPECT_THAT(counter.at(1.5, 0.25), IsNan());
+  EXPECT_EQ(counter.at(1.25, 0.25), 100);
+  counter.add(2, 200);
+  EXPECT_EQ(counter.at(1.75, 0), 175);
+  EXPECT_EQ(counter.at(2.5, 0), 250);
+  counter.add(3, 210);
+  EXPECT_EQ(counter.at(3, 0), 250);
+  counter.add(4, kUnknown);
+  EXPECT_THAT(counter.at(4, 1), IsNan());
+  counter.add(5, 500);
+  EXPECT_EQ(counter.at(5, 0), 500);
+}
+
+TEST(TimedCounter, ABurstIsNotCarriedOn) {
+  TimedCounter counter;
+  counter.add(1, 0);
+  counter.add(2, 0);
+  counter.add(3, 1000);
+  EXPECT_EQ(counter.at(3.5, 0), 1000);
 }
 
 TEST(UsersCollectors, OneThatCannotStartIsLeftOut) {
