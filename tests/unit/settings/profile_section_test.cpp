@@ -96,7 +96,7 @@ TEST_F(ProfileSection, AMistakeIsNamedWithItsLine) {
       {plot + "{column: io_raed}", ":5: column: 'io_raed' is no column"},
       {plot + "{column: queue_length}", "'queue_length' is no column"},
       {plot + "{series: [memory,\n          {column: gpu_power_max}]}", ":6: column: 'gpu_power_max' is no column"},
-      {plot + "{columns: [cpu_util_min, cpu_util_mean, cpu_util_max]}", ":5: 'cpu_util_mean' is no column"},
+      {plot + "{columns: [cpu_util_min, cpu_util_mean, cpu_util_max]}", ":5: columns: 'cpu_util_mean' is no column"},
       {plot + "{prefix: gpu_util}", ":5: prefix: no column is 'gpu_util' and a number"},
       {plot + "{columns: [memory, pss]}", "write three"},
       {plot + "{column: a, ylim: [5, 1]}", "write the lower end and then the higher"},
