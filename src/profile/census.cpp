@@ -82,12 +82,13 @@ class Processes final : public Census {
                      .everything = tick.is_mark,
                      .io_is_on = io_.is_on(),
                      .io = io_is_due_,
-                     .sleepers = ticks_++ % ticks_for_sleepers_ == 0});
+                     .sleepers = ticks_++ % ticks_for_sleepers_ == 0,
+                     .reaped_cpu = tick.reaped_cpu});
     } else {
       survey_->find_newcomers(tick.monotonic);
     }
     if (cpu_is_due_ && capacities_.throttling) read_throttling();
-    if (pss_pace_.take_turn(tick.monotonic)) pss_->request(survey_->roster());
+    if (pss_) pss_->follow(*survey_, tick.monotonic, pss_pace_.take_turn(tick.monotonic));
 
     auto next = values.begin();
     for (const Level level : levels_) {

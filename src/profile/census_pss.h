@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "profile/census_roster.h"
+#include "profile/census_survey.h"
 
 namespace gauger::profile::census {
 
@@ -20,14 +20,16 @@ class Pss {
   Pss(const Pss&) = delete;
   Pss& operator=(const Pss&) = delete;
 
-  // Starts a pass over the members, unless one is under way.
-  void request(const Roster& roster);
-  // Of the last pass that has ended.
-  Sum latest(Level level) const;
+  // Once in each tick. It starts a pass over the members at its turn, or sooner if a sum no longer holds.
+  void follow(const Survey& survey, double now, bool is_turn);
+  // Of the last pass that has ended. It has no bytes if the level's memory has changed much since.
+  Sum latest(Level level) const { return held_.at(static_cast<std::size_t>(level)); }
 
  private:
   struct Shared;
   std::shared_ptr<Shared> shared_;
+  std::array<Sum, 3> held_;
+  double started_at_ = kNever;
 };
 
 }  // namespace gauger::profile::census

@@ -28,6 +28,12 @@ bool memory_is_overdue(const Process& process, const Need& need) {
                                       need.now - process.memory_read_at >= kFilesSeconds));
 }
 
+// What was told is older than `rounded`, so each is at most the truth, and a child that was reaped between the two is
+// made exact by the next telling. More than the rounding can hide is not of this process.
+CpuTime refine_reaped(CpuTime rounded, CpuTime told, CpuTime before) {
+  return std::max({rounded, before, told <= rounded + host::reaped_cpu_rounding() ? told : CpuTime{}});
+}
+
 }  // namespace
 
 Reader::Reader(const Proc& proc, Roster& roster, Totals& totals, int watched)
@@ -110,6 +116,9 @@ bool Reader::read(Process& process, const Need& need) {
 void Reader::take_family(Process& process, Family family, const Need& need) {
   // The kernel shows no parent while it takes a process away.
   if (family.being_reaped) family.parent = process.family.parent;
+  if (process.pid == watched_) {
+    family.reaped_cpu = refine_reaped(family.reaped_cpu, need.reaped_cpu, process.reading.reaped_cpu);
+  }
   const bool has_new_program =
       family.stack_address != process.family.stack_address || family.name != process.family.name;
   const bool has_new_parent =

@@ -16,6 +16,8 @@ struct Need {
   bool sleepers = true;
   // When a number was last found used and given up, perhaps by a child that no tick saw.
   double missed_birth_at = 0;
+  // As in `Tick`.
+  CpuTime reaped_cpu{};
 };
 
 // Reads the files of a process, and only those that can have changed in a way that matters.

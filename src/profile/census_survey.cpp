@@ -22,6 +22,7 @@ constexpr std::size_t kFetchedAhead = 4;
 Survey::Survey(Proc& proc, const Membership& membership, const std::vector<host::Mount>& mounts, Notes& notes, int cpus,
                const Need& first)
     : notes_(notes),
+      watched_(membership.watched()),
       cpus_(cpus),
       roster_(proc, membership, totals_, [this](Process& process) { welcome(process); }),
       round_(proc, roster_, totals_, membership.watched()),
@@ -93,6 +94,7 @@ void Survey::find_newcomers(double now) {
 
 void Survey::tick(const Need& need) {
   const double began = monotonic_now();
+  const bool was_told = need.reaped_cpu != need_.reaped_cpu;
   need_ = need;
   const bool is_first = ticks_++ == 0;
   need_.everything |= is_first;
@@ -114,6 +116,7 @@ void Survey::tick(const Need& need) {
   if (sweeps) {
     for (const auto& process : roster_.all()) look_at(*process);
   }
+  if (Process* watched = was_told ? roster_.find(watched_) : nullptr) round_.queue_family(*watched);
   refresh_some();
   finish_round();
   if (strays_.adopt_ours()) finish_round();

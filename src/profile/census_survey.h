@@ -36,6 +36,7 @@ class Survey {
   void rest_sleepers();
 
   Notes& notes_;
+  int watched_;
   int cpus_;
   Totals totals_;
   Roster roster_;

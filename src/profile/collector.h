@@ -11,6 +11,8 @@ struct Tick {
   double monotonic = 0;
   // A span begins or ends here, so nothing may be put off to a later tick.
   bool is_mark = false;
+  // What the watched process last said that the children it has waited for have used. It said so before this tick.
+  std::chrono::microseconds reaped_cpu{};
 };
 
 // Says what the figures lack. It is called from the ticks' thread, or while a collector is being made.

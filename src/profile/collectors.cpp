@@ -109,7 +109,7 @@ void Collectors::ask_users(const Tick& tick, double patience, double patience_fo
   for (PluginCollector* user : users_) user->ask(tick, user->has_counters() ? patience : patience_for_gauges);
 }
 
-void Collectors::read(Occasion occasion, Row& row) {
+void Collectors::read(Occasion occasion, std::chrono::microseconds reaped_cpu, Row& row) {
   const std::size_t own_seats = seats_.size() - users_.size();
   // A first reading may be slow, and the wait for it is no part of the time between the first row and a later one.
   if (occasion == Occasion::kFirst) {
@@ -120,7 +120,7 @@ void Collectors::read(Occasion occasion, Row& row) {
   row.time = std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
   row.monotonic = monotonic_now();
   row.values.assign(description_.columns.size(), kUnknown);
-  const Tick tick{row.monotonic, occasion != Occasion::kTick};
+  const Tick tick{row.monotonic, occasion != Occasion::kTick, reaped_cpu};
   const auto read_seats = [&](std::span<const Seat> seats) {
     for (const Seat& seat : seats) {
       seat.collector->read(tick, std::span(row.values).subspan(seat.first_column, seat.column_count));

@@ -16,8 +16,8 @@ class Collectors {
   ~Collectors();
 
   const Description& description() const { return description_; }
-  // Sets the row's times and values.
-  void read(Occasion occasion, Row& row);
+  // Sets the row's times and values. `reaped_cpu` is as in `Tick`.
+  void read(Occasion occasion, std::chrono::microseconds reaped_cpu, Row& row);
 
  private:
   struct Seat {

@@ -42,6 +42,8 @@ struct Sampler::State {
   Duration interval;
   Bell bell;
   std::atomic<std::int64_t> marks_asked = 0;
+  std::atomic<std::chrono::microseconds> reaped_cpu{};
+  std::function<std::int64_t(std::string_view)> count_marks;
   std::atomic<bool> is_stopped = false;
   std::optional<ExitWatch> watched;
   // They wait for the description, which comes first.
@@ -58,7 +60,7 @@ struct Sampler::State {
   void take_row(Occasion occasion) {
     // Before the readings, so that each request that it answers is older than they are.
     if (occasion != Occasion::kTick) row.marks = marks_asked;
-    collectors->read(occasion, row);
+    collectors->read(occasion, reaped_cpu, row);
     sink.add(row);
   }
 
@@ -66,7 +68,7 @@ struct Sampler::State {
   bool take_requests(int requests) {
     std::array<char, 4096> bytes;
     const ssize_t count = ::read(requests, bytes.data(), bytes.size());
-    if (count > 0) marks_asked += count;
+    if (count > 0) marks_asked += count_marks ? count_marks({bytes.data(), static_cast<std::size_t>(count)}) : count;
     return count > 0 || (count < 0 && (errno == EINTR || errno == EAGAIN));
   }
 
@@ -88,8 +90,10 @@ Sampler::Sampler(const Plan& plan, Sink& sink, const Plugins& plugins) : state_(
 
 Sampler::~Sampler() = default;
 
-void Sampler::run(int requests, const std::vector<int>& ends) {
+void Sampler::run(int requests, const std::vector<int>& ends,
+                  const std::function<std::int64_t(std::string_view)>& count_marks) {
   State& state = *state_;
+  state.count_marks = count_marks;
   std::vector<pollfd> descriptors{{state.bell.descriptor(), POLLIN}, {requests, POLLIN}};
   if (state.watched) descriptors.push_back({state.watched->descriptor(), POLLIN});
   for (const int end : ends) descriptors.push_back({end, POLLIN});
@@ -114,6 +118,8 @@ void Sampler::run(int requests, const std::vector<int>& ends) {
     }
   }
 }
+
+void Sampler::tell_reaped(std::chrono::microseconds cpu) { state_->reaped_cpu = cpu; }
 
 void Sampler::mark() {
   ++state_->marks_asked;

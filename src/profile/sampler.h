@@ -25,9 +25,13 @@ class Sampler {
 
   // Takes a first row at once, then ticks until `stop` is called, the watched process ends or one of `ends` can be
   // read, and takes a last row. Each byte from `requests`, if that is not -1, asks for a mark, and its end is ours.
-  void run(int requests = -1, const std::vector<int>& ends = {});
+  // Where there is a `count_marks`, that says how many marks some bytes ask for.
+  void run(int requests = -1, const std::vector<int>& ends = {},
+           const std::function<std::int64_t(std::string_view)>& count_marks = {});
 
-  // These two are called from any thread, and do not wait.
+  // These three are called from any thread, and do not wait.
+  // From the watched process's getrusage(RUSAGE_CHILDREN), before the first row, a mark or the last row.
+  void tell_reaped(std::chrono::microseconds cpu);
   void mark();
   void stop();
 

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/spawn.h"
 #include "sampler/lines.h"
+#include "sampler/requests.h"
 
 namespace gauger::sampler {
 namespace {
@@ -68,7 +69,8 @@ class Stream {
 
 }  // namespace
 
-Child::Child(const Invocation& invocation, Listener& listener) : listener_(listener), patience_(*invocation.timeout) {
+Child::Child(const Invocation& invocation, bool tells_reaped, Listener& listener)
+    : listener_(listener), patience_(*invocation.timeout), tells_reaped_(tells_reaped) {
   {
     // Sockets and not pipes, since writing to one can be made to raise no SIGPIPE.
     std::array<UnforkedDescriptor, 3> its;
@@ -97,12 +99,17 @@ Child::Child(const Invocation& invocation, Listener& listener) : listener_(liste
 
 Child::~Child() {
   is_asked_to_end_ = true;
+  if (tells_reaped_) send(reaped_news(false));
   ::shutdown(input_.get(), SHUT_RDWR);
   thread_.join();
 }
 
+bool Child::send(std::string_view text) const {
+  return ::send(input_.get(), text.data(), text.size(), MSG_DONTWAIT | MSG_NOSIGNAL) == std::ssize(text);
+}
+
 std::optional<std::int64_t> Child::request() {
-  if (::send(input_.get(), "\n", 1, MSG_DONTWAIT | MSG_NOSIGNAL) != 1) return std::nullopt;
+  if (!send(tells_reaped_ ? reaped_news(true) : "\n")) return std::nullopt;
   return ++requests_;
 }
 

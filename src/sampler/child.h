@@ -25,7 +25,8 @@ class Child {
   };
 
   // The timeout is how long it has to end when it is asked to. Throws an Error if it cannot start.
-  Child(const Invocation& invocation, Listener& listener);
+  // `tells_reaped` is for a sampler with `--reaped`.
+  Child(const Invocation& invocation, bool tells_reaped, Listener& listener);
   Child(const Child&) = delete;
   // Ends it, by force if need be.
   ~Child();
@@ -38,9 +39,11 @@ class Child {
 
  private:
   std::optional<int> follow();
+  bool send(std::string_view text) const;
 
   Listener& listener_;
   Duration patience_;
+  bool tells_reaped_;
   UnforkedDescriptor input_;
   UnforkedDescriptor output_;
   UnforkedDescriptor errors_;

@@ -3,6 +3,7 @@
 #include "sampler/child.h"
 #include "sampler/feed.h"
 #include "sampler/speech.h"
+#include "sampler/suspects.h"
 
 namespace gauger::sampler {
 namespace {
@@ -21,8 +22,9 @@ class ChildFeed final : public Feed, Child::Listener {
   ChildFeed(const Launch& launch, LiveProfile& profile)
       : profile_(profile),
         watched_memory_(launch.flags.plan.proc_root / std::to_string(launch.flags.plan.pid) / "statm"),
+        suspects_(suspects_in(launch.flags.plan)),
         speech_(profile.sink(0)),
-        child_(invocation_of(launch), *this) {}
+        child_(invocation_of(launch), launch.flags.reaped.has_value(), *this) {}
 
   std::optional<std::int64_t> request() override { return child_.request(); }
 
@@ -40,11 +42,15 @@ class ChildFeed final : public Feed, Child::Listener {
       cause += " with status " + std::to_string(WEXITSTATUS(*status));
     }
     const std::string& complaint = speech_.complaint();
+    // The sampler's own failures come with a line.
+    const bool has_crashed =
+        was_killed ? std::ranges::count(kCrashSignals, WTERMSIG(*status)) > 0 : has_failed && complaint.empty();
+    const std::string suspects = has_crashed ? suspects_ : "";
     if (!speech_.is_ready()) {
-      profile_.end(0, complaint.empty() || was_killed ? cause + " before its first row" : complaint);
+      profile_.end(0, complaint.empty() || was_killed ? cause + " before its first row" + suspects : complaint);
     } else if (has_failed || (!was_asked && is_watched_alive())) {
       if (has_failed && !was_killed && !complaint.empty()) cause += " (" + complaint + ")";
-      profile_.end(0, cause + ", so the time after its last row is missing");
+      profile_.end(0, cause + ", so the time after its last row is missing" + suspects);
     } else {
       profile_.end(0);
     }
@@ -58,6 +64,7 @@ class ChildFeed final : public Feed, Child::Listener {
 
   LiveProfile& profile_;
   std::filesystem::path watched_memory_;
+  std::string suspects_;
   Speech speech_;
   Child child_;
 };

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "sampler/requests.h"
 
 namespace gauger::sampler {
 namespace {
@@ -46,7 +47,7 @@ struct Flag {
   void (*read)(FlagsDraft& draft, std::string_view value);
 };
 
-constexpr std::array<Flag, 19> kFlags{{
+constexpr std::array<Flag, 20> kFlags{{
     {"--pid", true, [](FlagsDraft& draft, std::string_view value) { draft.flags.plan.pid = pid_of(value); }},
     {"--interval", true,
      [](FlagsDraft& draft, std::string_view value) {
@@ -108,6 +109,12 @@ constexpr std::array<Flag, 19> kFlags{{
      }},
     {"--json", false, [](FlagsDraft& draft, std::string_view) { draft.flags.as_table = false; }},
     {"--requests", false, [](FlagsDraft& draft, std::string_view) { draft.flags.takes_requests = true; }},
+    {"--reaped", true,
+     [](FlagsDraft& draft, std::string_view value) {
+       const auto count = value.size() <= kMostReapedDigits ? parse_number<std::int64_t>(value) : std::nullopt;
+       if (!count || *count < 0) throw UsageError(quote(value) + " is not a count of microseconds of up to 15 digits");
+       draft.flags.reaped = std::chrono::microseconds{*count};
+     }},
     {"--home", true, [](FlagsDraft& draft, std::string_view value) { draft.flags.home = value; }},
     {"--help", false, [](FlagsDraft& draft, std::string_view) { draft.flags.wants_help = true; }},
     {"-h", false, [](FlagsDraft& draft, std::string_view) { draft.flags.wants_help = true; }},
@@ -184,6 +191,7 @@ std::vector<std::string> words_of(const Flags& flags) {
   if (plan.sys_root != Plan{}.sys_root) add("--sys-root", plan.sys_root);
   if (flags.as_table) add("--format", "table");
   if (flags.takes_requests) words.emplace_back("--requests");
+  if (flags.reaped) add("--reaped", std::to_string(flags.reaped->count()));
   if (!flags.home.empty()) add("--home", flags.home);
   return words;
 }

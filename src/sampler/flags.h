@@ -11,6 +11,8 @@ struct Flags {
   bool as_table = false;
   // `--requests`: each byte on standard input asks for a row at once, and the end of the input is the sampler's.
   bool takes_requests = false;
+  // `--reaped MICROSECONDS`: the watched process's `reaped_cpu` at the start. Its input is then as in requests.h.
+  std::optional<std::chrono::microseconds> reaped;
   // `--home NODE`: for a sampler on every node of a job, whose processes are then the `process` level. On any other
   // node the plan's PID means nothing.
   std::string home;

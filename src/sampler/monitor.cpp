@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "sampler/child.h"
+#include "sampler/requests.h"
 #include "sampler/srun.h"
 
 namespace gauger::sampler {
@@ -65,6 +66,7 @@ void leave_out_python(profile::Plan& plan, MonitorKind kind, profile::Sink& sink
 Launch launch_of(const MonitorOptions& options, MonitorKind kind, const profile::Plan& plan) {
   Launch launch{.program = {.arguments = {options.sampler}, .environment = options.environment},
                 .flags = {.plan = plan, .as_table = true, .takes_requests = true}};
+  if (plan.pid == ::getpid()) launch.flags.reaped = reaped_cpu();
   if (kind == MonitorKind::kPythonChild || needs_python(plan)) {
     launch.program.arguments = {options.python, "-c", kPythonSampler};
   }

@@ -13,6 +13,7 @@
 #include "sampler/program_end.h"
 #include "sampler/program_job.h"
 #include "sampler/program_streams.h"
+#include "sampler/requests.h"
 
 namespace gauger::sampler {
 namespace {
@@ -38,6 +39,8 @@ Usage: gauger-sampler --pid PID [OPTIONS]
   --ignore PID,PID            These and their descendants count at the system level alone
   --format json|table         How the lines are written (json)
   --requests                  Takes a row at each byte of standard input, and ends with that input
+  --reaped MICROSECONDS       The CPU time of the children that PID has waited for. A request is then a line, which
+                              may give that number anew
   --home NODE                 Where PID is. On every node the process level is then the Slurm job's processes
   --proc-root DIR             Where procfs is (/proc)
   --sys-root DIR              Where sysfs is (/sys)
@@ -65,11 +68,21 @@ void sample(const Flags& flags, const profile::Plugins& plugins, const Streams& 
   const auto write = [&](std::string_view text) { streams.write(is_folded ? folded(text) : text); };
   const auto lines = flags.as_table ? table_writer(write) : json_line_writer(write, say);
   std::optional<JobAsProcess> job;
-  if (!flags.home.empty()) job.emplace(flags.plan, flags.home == profile::node_name(), *lines);
+  const bool is_at_home = flags.home.empty() || flags.home == profile::node_name();
+  if (!flags.home.empty()) job.emplace(flags.plan, is_at_home, *lines);
 
   const Ending ending(streams.output());
   profile::Sampler sampler(job ? job->plan() : flags.plan, job ? *job : *lines, plugins);
-  sampler.run(flags.takes_requests ? streams.input() : -1, {ending.descriptor()});
+  const int input = flags.takes_requests ? streams.input() : -1;
+  if (!flags.reaped) return sampler.run(input, {ending.descriptor()});
+
+  if (is_at_home) sampler.tell_reaped(*flags.reaped);
+  RequestReader requests;
+  sampler.run(input, {ending.descriptor()}, [&](std::string_view bytes) {
+    const std::int64_t marks = requests.read(bytes);
+    if (is_at_home) sampler.tell_reaped(std::max(*flags.reaped, requests.reaped()));
+    return marks;
+  });
 }
 
 }  // namespace

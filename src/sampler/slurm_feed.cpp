@@ -1,3 +1,4 @@
+#include <cstring>
 #include <unordered_map>
 
 #include "base/text.h"
@@ -5,6 +6,7 @@
 #include "sampler/remote_clock.h"
 #include "sampler/speech.h"
 #include "sampler/srun.h"
+#include "sampler/suspects.h"
 
 namespace gauger::sampler {
 namespace {
@@ -16,6 +18,11 @@ constexpr std::int64_t kProbes = 4;
 constexpr Duration kBetweenProbes{25};
 // srun may tell of a task's end before it passes on what the task said last.
 constexpr double kLastWordsSeconds = 0.25;
+
+// srun names a task's signal as strsignal does.
+bool tells_of_crash(std::string_view how) {
+  return std::ranges::any_of(kCrashSignals, [&](int signal) { return how.starts_with(::strsignal(signal)); });
+}
 
 struct Node {
   std::size_t index = 0;
@@ -79,12 +86,12 @@ class Task final : public profile::Sink {
 class SlurmFeed final : public Feed, Child::Listener {
  public:
   SlurmFeed(const Launch& launch, Allocation allocation, LiveProfile& profile)
-      : allocation_(std::move(allocation)), profile_(profile) {
+      : allocation_(std::move(allocation)), suspects_(suspects_in(launch.flags.plan)), profile_(profile) {
     for (const std::string& name : allocation_.nodes) {
       nodes_[name].index = tasks_.size();
       tasks_.emplace_back(nodes_, allocation_.home, profile);
     }
-    srun_.emplace(srun_invocation(launch, allocation_), static_cast<Listener&>(*this));
+    srun_.emplace(srun_invocation(launch, allocation_), launch.flags.reaped.has_value(), static_cast<Listener&>(*this));
   }
 
   void prepare() override {
@@ -130,7 +137,8 @@ class SlurmFeed final : public Feed, Child::Listener {
         Task& task = tasks_[numbers[i]];
         task.release();
         const std::string& complaint = task.speech().complaint();
-        end(names[i], how.starts_with("Exited") && !complaint.empty() ? complaint : how);
+        end(names[i], how.starts_with("Exited") && !complaint.empty() ? complaint : how,
+            tells_of_crash(how) ? suspects_ : "");
       }
     }
   }
@@ -145,17 +153,19 @@ class SlurmFeed final : public Feed, Child::Listener {
     }
   }
 
-  void end(const std::string& name, const std::string& why) {
+  void end(const std::string& name, const std::string& why, const std::string& suspects = "") {
     const Node& node = nodes_.at(name);
     if (node.has_spoken) {
       const std::string how = why.empty() ? "fell silent" : "ended early (" + why + ")";
-      profile_.end(node.index, "the sampler " + how + ", so the time after its last row is missing");
+      profile_.end(node.index, "the sampler " + how + ", so the time after its last row is missing" + suspects);
     } else {
-      profile_.end(node.index, why.empty() ? "the sampler never spoke" : "the sampler did not start: " + why);
+      profile_.end(node.index,
+                   why.empty() ? "the sampler never spoke" : "the sampler did not start: " + why + suspects);
     }
   }
 
   Allocation allocation_;
+  std::string suspects_;
   LiveProfile& profile_;
   Nodes nodes_;
   std::deque<Task> tasks_;

@@ -91,3 +91,14 @@ def test_bad_libraries_cost_only_their_own_columns(gauger):
         assert len(lines.notes) == len(notes) + 1 and set(notes) == {"bare", "lost", "other", "snake", "unruly"}
         assert "needs the option folder" in notes["bare"] and "No such file" in notes["lost"]
         assert "lacks the function gauger_get_plugin" in notes["other"] and "subprocess_python" in notes["snake"]
+
+
+def test_a_collector_that_aborts_is_named_as_the_likely_cause(gauger):
+    source = "#include <stdlib.h>\n" + UNRULY.replace("for (;;) pause();", 'if (access("now", F_OK) == 0) abort();')
+    build(gauger, "libfans.so", gauger.write("fans.c", source))
+    gauger.write("gauger.yaml", f"profile: {{collectors: {{fans: {{library: {gauger.home}/libfans.so}}}}}}")
+    cause = "; the likely cause is your collector 'fans'"
+    summary = gauger.run("profile", "--format", "json", "touch", "now", cwd=gauger.home).stderr
+    assert "killed by signal 6, so the time after its last row is missing" + cause in summary
+    complaint = gauger.run("profile", "true", cwd=gauger.home, status=1).stderr
+    assert "killed by signal 6" in complaint and cause in complaint

@@ -69,6 +69,39 @@ TEST(CensusCpu, SeesAWorkerThreadAndItsChildButCountsNoThreads) {
   });
 }
 
+TEST(CensusCpu, TakesWhatTheWatchedProcessSaysOfItsChildrenOnceHoweverLate) {
+  without_root([] {
+    Puppet puppet([] {
+      while (true) {
+        await(start([] { burn(0.004); }));
+        rusage usage{};
+        ::getrusage(RUSAGE_CHILDREN, &usage);
+        hold(static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+             static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6);
+      }
+    });
+    await_sleep(puppet.pid());
+    Watch watch(puppet);
+    const double before = cpu_of(puppet.pid());
+    const auto step = [&] {
+      const double reaped = puppet.go();
+      await_sleep(puppet.pid());
+      return reaped;
+    };
+    const auto of_children = [&] { return watch.mark().cpu() - (cpu_of(puppet.pid()) - before); };
+    for (int round = 0; round < 5; ++round) {
+      // Another child ends between its word and the census's look.
+      watch.tell_reaped(step());
+      const double reaped = step();
+      EXPECT_LE(of_children(), reaped + 1e-4);
+      watch.tell_reaped(3600);
+      EXPECT_LE(of_children(), reaped + 1e-4);
+      watch.tell_reaped(reaped);
+      EXPECT_NEAR(of_children(), reaped, 1e-4);
+    }
+  });
+}
+
 TEST(CensusCpu, TakesTheLastRowFromAZombie) {
   without_root([] {
     Puppet puppet([] { burn_and_hold(0.03, 0.05); });

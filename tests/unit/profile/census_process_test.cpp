@@ -182,6 +182,25 @@ TEST(CensusMemory, OfForksIsInRssManyTimesAndInPssOnce) {
   });
 }
 
+TEST(CensusMemory, APssThatNoLongerHoldsIsUnknownAndIsReadBeforeItsTurn) {
+  without_root([] {
+    Puppet puppet([] {
+      hold();
+      touch_memory(64 * kMebibyte);
+      hold();
+    });
+    puppet.go();
+    Watch watch({.pid = puppet.pid(), .collectors = {{"memory"}, {"pss", std::chrono::hours{1}}}});
+    wait_until([&] { return is_known(watch.tick()["process.pss_bytes"]); });
+    const double held = watch["process.pss_bytes"];
+    EXPECT_EQ(watch.tick(60)["process.pss_bytes"], held);
+    puppet.go();
+    EXPECT_FALSE(is_known(watch.tick()["process.pss_bytes"]));
+    wait_until([&] { return is_known(watch.tick(0.01)["process.pss_bytes"]); });
+    EXPECT_GT(watch["process.pss_bytes"], 64 * kMebibyte);
+  });
+}
+
 TEST(CensusMemory, OutlivesTheFirstThread) {
   Puppet puppet([] {
     std::thread([] {

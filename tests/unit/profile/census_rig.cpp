@@ -224,10 +224,15 @@ Watch::Watch(const Plan& plan)
   mark();
 }
 
+Watch& Watch::tell_reaped(double seconds) {
+  reaped_cpu_ = std::chrono::floor<std::chrono::microseconds>(std::chrono::duration<double>(seconds));
+  return *this;
+}
+
 Watch& Watch::tick(double seconds, bool is_mark) {
   now_ += seconds;
   std::vector<double> values(description_.columns.size(), kUnknown);
-  census_->read({now_, is_mark}, values);
+  census_->read({now_, is_mark, reaped_cpu_}, values);
   for (std::size_t each = 0; each < values.size(); ++each) {
     const Column& column = description_.columns[each];
     const double before = std::exchange(values_[column.name], values[each]);

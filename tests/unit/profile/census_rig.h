@@ -81,6 +81,9 @@ class Watch {
   Watch& tick(double seconds = 0.1, bool is_mark = false);
   Watch& mark() { return tick(0.1, true); }
 
+  // As if the watched process had said so of its children.
+  Watch& tell_reaped(double seconds);
+
   bool has(const std::string& column) const { return values_.contains(column); }
   double operator[](const std::string& column) const { return values_.at(column); }
   double cpu() const { return values_.at("process.cpu_seconds"); }
@@ -93,6 +96,7 @@ class Watch {
   std::string notes_;
   std::unique_ptr<Census> census_;
   Description description_;
+  std::chrono::microseconds reaped_cpu_{};
   double now_ = monotonic_now();
   std::map<std::string, double> values_;
 };

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "sampler/requests.h"
 #include "support/errors.h"
 
 namespace gauger::sampler {
@@ -31,6 +32,7 @@ TEST(Flags, TheirWordsReadBackAsThemselves) {
                     .sys_root = "/host/sys"},
            .as_table = true,
            .takes_requests = true,
+           .reaped = 1234567us,
            .home = "n1"};
   EXPECT_EQ(parse_flags(words_of(flags)), flags);
 }
@@ -41,12 +43,23 @@ TEST(Flags, NamingACollectorTurnsItOnInAnyOrder) {
   EXPECT_EQ(plan.interval, 10ms);
 }
 
+TEST(Requests, ALineAsksForARowAndOnlyAWholeNumberIsTaken) {
+  RequestReader requests;
+  EXPECT_EQ(requests.read(" 12\n\n 34"), 2);
+  EXPECT_EQ(requests.reaped(), 12us);
+  EXPECT_EQ(requests.read("56 "), 0);
+  EXPECT_EQ(requests.reaped(), 3456us);
+  EXPECT_EQ(requests.read(std::string(5000, '9') + "\nwords\n"), 2);
+  EXPECT_EQ(requests.reaped(), 3456us);
+}
+
 TEST(Flags, AMistakeIsNamed) {
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
       {{"--pid"}, "--pid needs a value"},
       {{"--pid", "-1"}, "--pid: '-1' is not a PID"},
       {{"--pid", "99999999999"}, "is not a PID"},
       {{"--interval", "61s"}, "is not from 10ms to 1m"},
+      {{"--reaped=-1"}, "is not a count of microseconds"},
       {{"--requests=yes"}, "takes no value"},
       {{"--library", "fans.so"}, "NAME=FILE"},
       {{"--option", "fans.chip"}, "KEY=VALUE"},
