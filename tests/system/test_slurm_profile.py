@@ -157,6 +157,31 @@ def test_a_killed_sampler_leaves_a_gap_and_the_rest_go_on(slurm, run):
 
 
 @needs_slurm
+def test_a_crash_is_laid_to_the_collectors_in_c(slurm, run):
+    settings = slurm.sandbox.write("fans.yaml", "profile: {collectors: {fans: {library: /dev/null}}}")
+    run.start(("sbatch", "-N2"), "--config", settings, "--", *PAUSE, run.folder)
+    wait_for((run.folder / "runs").exists, "the command to start", timeout=90)
+    os.kill(sampler_on(slurm, "n2"), signal.SIGABRT)
+    # Once it is asked to end, what srun says is no longer heard.
+    job = slurm.run("squeue", "-h", "-o%A").strip()
+    slurm.run(*as_user("user1"), "srun", f"--jobid={job}", "--overlap", "-N1", "-n1", "-wn2", "sleep", "1")
+    summary, _ = run.finish()
+    [note] = notes_on_samplers(summary)
+    assert note.startswith("n2: the sampler ended early (Aborted")
+    assert note.endswith("; the likely cause is your collector 'fans'")
+
+
+@needs_slurm
+def test_the_children_that_gauger_waits_for_count_exactly_and_only_at_home(slurm, run):
+    burn = "import os, time\nwhile time.process_time() < 0.1: pass\nos._exit(0)"
+    run.start(("sbatch", "-N2"), "--interval", "1m", "--", "python3", "-SIc", burn)
+    summary, _ = run.finish()
+    seen = {node["node"]: node["cpu_seconds"] for node in summary["nodes"]}
+    assert seen["n2"] == 0
+    assert 0.1 <= seen["n1"] < 0.105
+
+
+@needs_slurm
 def test_a_sampler_that_cannot_start_is_quoted(slurm, run):
     real = run.folder / "real"
     (slurm.sandbox.folder / "bin/gauger-sampler").rename(real)
