@@ -8,7 +8,7 @@ from ._native import record
 from .description import Capacity, Description, DeviceDescription, Plot, PlotChoice, PlotLine
 from .summary import ColumnSummary, DeviceSummary, NodeSummary, Spread, Summary, Verdict
 
-_SPREADS = ("cpus", "memory_bytes", "gpu_utilization_ratio", "gpu_memory_bytes")
+_SPREADS = ("cpus", "memory_bytes", "pss_bytes", "gpu_utilization_ratio", "gpu_memory_bytes")
 
 
 def description(data: dict[str, Any]) -> Description:

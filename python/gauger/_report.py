@@ -62,7 +62,13 @@ def _device(device: DeviceSummary) -> str:
 def _rows(summary: Summary) -> Iterator[Row]:
     yield "CPU time", _known((summary.cpu_seconds, seconds, ""))
     yield "CPUs", _spread(summary.cpus, "{:.2f}".format)
-    yield "memory", _spread(summary.memory_bytes, _size)
+    memory, processes = _spread(summary.memory_bytes, _size), summary.peak_processes or 0
+    yield (
+        "memory",
+        memory + f" (the sum of RSS over up to {number(processes)} processes)" * bool(memory and processes > 1),
+    )
+    if summary.pss_bytes.mean is not None:
+        yield "PSS", _spread(summary.pss_bytes, _size)
     yield "storage", _known((summary.read_bytes, _size, " read"), (summary.written_bytes, _size, " written"))
     yield "network", _known((summary.received_bytes, _size, " received"), (summary.sent_bytes, _size, " sent"))
     has_nodes = len(summary.nodes) > 1

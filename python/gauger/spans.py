@@ -79,8 +79,11 @@ class Span:
 
     @property
     def work_per_joule(self) -> float | None:
-        """By the energy of the devices that it used. None where they measure none."""
-        return self._per(self.summary.energy_joules)
+        """By the energy of the devices that it used. None unless all of it is known."""
+        return self._per_joule(self.summary)
+
+    def _per_joule(self, summary: Summary) -> float | None:
+        return None if summary.energy_is_partial else self._per(summary.energy_joules)
 
     def _per(self, amount: float | None) -> float | None:
         return self._work / amount if self._work is not None and amount else None
@@ -91,7 +94,7 @@ class Span:
 
     def __str__(self) -> str:
         summary = self.summary
-        work = _report.work(self._work, self.unit, self._per(summary.wall_seconds), self._per(summary.energy_joules))
+        work = _report.work(self._work, self.unit, self._per(summary.wall_seconds), self._per_joule(summary))
         return _report.report(summary, title=self.name, first_rows=[("work", work)] if work else [])
 
     def __repr__(self) -> str:

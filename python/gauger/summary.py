@@ -72,10 +72,14 @@ class Summary:
     received_bytes: float | None
     sent_bytes: float | None
     energy_joules: float | None
+    energy_is_partial: bool
+    power_watts: float | None
+    peak_processes: float | None
     samples: int
     missed_samples: int
     cpus: Spread
     memory_bytes: Spread
+    pss_bytes: Spread
     gpu_utilization_ratio: Spread
     gpu_memory_bytes: Spread
     devices: tuple[DeviceSummary, ...]

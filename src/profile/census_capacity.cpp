@@ -43,7 +43,8 @@ Capacities read_capacities(const Proc& proc, const std::vector<host::Mount>& mou
 
   host::CgroupLimits own = host::read_cgroup_limits(mounts, cgroups, host::LimitsOf::kProcess);
   const auto address_space = host::parse_labelled(proc.read(pid, "limits").value_or(""), "Max address space");
-  all.levels[Level::kProcess] = within(own, allowed, ram_or(address_space));
+  all.levels[Level::kProcess] = within(own, allowed, ram);
+  if (address_space > 0) all.levels[Level::kProcess].address_space_bytes = static_cast<std::uint64_t>(*address_space);
   all.throttling = std::move(own.throttling);
 
   all.levels[Level::kUser] = within({}, all.system_cpus, ram);

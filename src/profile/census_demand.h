@@ -11,7 +11,7 @@ class Demand {
  public:
   // `pid` is the busiest process, or 0. It reads a file only a few times a second.
   void follow(const Proc& proc, int pid, double now);
-  // Unknown until one process has been the busiest at two readings.
+  // Unknown until one process has been the busiest at two readings, and for one that blocks again and again.
   double cpus() const { return cpus_; }
 
  private:
@@ -21,6 +21,7 @@ class Demand {
     double all_threads_ran = 0;
     double main_thread_ran = 0;
     double main_thread_waited = 0;
+    double main_thread_turns = 0;
   };
 
   static Reading read(const Proc& proc, int pid, double now);

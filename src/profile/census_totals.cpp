@@ -4,6 +4,32 @@
 #include <bit>
 
 namespace gauger::profile::census {
+namespace {
+
+void count_in_rank(Total& total, const Process& process, int rank, int sign) {
+  total.ranks[rank].processes += sign;
+  if (sign > 0) {
+    total.has_ranked_newcomer |= total.ranked_leavers.erase(process.pid) == 0;
+    return;
+  }
+  total.ranked_leavers.insert(process.pid);
+  for (const Process* above = process.parent; above != nullptr; above = above->parent) {
+    const auto other = total.ranks.find(above->standing.rank.value_or(rank));
+    if (other != total.ranks.end() && other->first != rank) other->second.is_launcher = true;
+  }
+}
+
+// A new process may be of another launch, which owes nothing to the ranks of the one before.
+void forget_past_launch(Total& total) {
+  total.ranked_leavers.clear();
+  const bool goes_on = std::ranges::any_of(
+      total.ranks, [](const auto& entry) { return entry.second.processes > 0 && !entry.second.is_launcher; });
+  if (std::exchange(total.has_ranked_newcomer, false) || !goes_on) {
+    std::erase_if(total.ranks, [](const auto& entry) { return entry.second.processes == 0; });
+  }
+}
+
+}  // namespace
 
 const Total& Totals::of(Sets one) const { return totals_.at(static_cast<std::size_t>(std::countr_zero(one))); }
 
@@ -12,7 +38,7 @@ void Totals::count(const Process& process, int sign) {
     total.resident_pages += sign * process.resident_pages;
     if (process.family.ended()) return;
     total.processes += sign;
-    if (process.standing.rank) total.ranks[*process.standing.rank].processes += sign;
+    if (process.standing.rank) count_in_rank(total, process, *process.standing.rank, sign);
   });
 }
 
@@ -43,7 +69,7 @@ void Totals::add_io(Sets sets, const Io& io) {
 void Totals::end_tick() {
   for (Total& total : totals_) {
     total.busiest += std::exchange(total.busiest_in_tick, {});
-    std::erase_if(total.ranks, [](const auto& entry) { return entry.second.processes == 0; });
+    forget_past_launch(total);
     if (total.ranks.empty()) continue;
     CpuTime most{};
     CpuTime least = CpuTime::max();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "profile/census_process.h"
 
@@ -11,6 +12,8 @@ struct Total {
   struct Rank {
     int processes = 0;
     CpuTime in_tick{};
+    // One of its processes started another rank, as a batch script does, which Slurm gives rank 0.
+    bool is_launcher = false;
   };
 
   int processes = 0;
@@ -22,7 +25,11 @@ struct Total {
   Io io;
   bool some_io_is_read = false;
   bool some_io_is_refused = false;
+  // One that has ended stays, as an idle one, while others of its launch work on.
   std::map<int, Rank> ranks;
+  // Of processes with a rank, in this tick: those that have left and not entered again, and whether any is new.
+  std::set<int> ranked_leavers;
+  bool has_ranked_newcomer = false;
   CpuTime busiest_in_tick{};
   // Of the latest tick in which any ran.
   int busiest_pid = 0;

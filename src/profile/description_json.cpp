@@ -7,7 +7,9 @@ void write_levels(JsonWriter& json, const Description& description) {
   json.key("levels").open('{');
   for (const auto& [level, capacity] : description.levels) {
     json.key(to_string(level)).open('{');
-    json.key("cpus").number(capacity.cpus).key("memory_bytes").number(capacity.memory_bytes).close('}');
+    json.key("cpus").number(capacity.cpus).key("memory_bytes").number(capacity.memory_bytes);
+    if (capacity.address_space_bytes) json.key("address_space_bytes").number(capacity.address_space_bytes);
+    json.close('}');
   }
   json.close('}');
 }

@@ -51,6 +51,8 @@ struct Capacity {
   // The lesser of its affinity and its cgroup's quota.
   double cpus = 0;
   std::optional<std::uint64_t> memory_bytes;
+  // `ulimit -v`, which each process has to itself.
+  std::optional<std::uint64_t> address_space_bytes;
 
   bool operator==(const Capacity&) const = default;
 };

@@ -1,9 +1,8 @@
 #include "profile/summary.h"
 
-#include "profile/recording_merge.h"
 #include "profile/summary_columns.h"
 #include "profile/summary_excerpt.h"
-#include "profile/verdict_words.h"
+#include "profile/summary_notes.h"
 #include "profile/verdicts.h"
 
 namespace gauger::profile {
@@ -51,8 +50,8 @@ void count_samples(Summary& summary, const Recording& recording, const std::vect
 }
 
 // A level without a process, as before a command starts and after it ends, has no memory to speak of.
-Track memory_of(const Excerpt& node, Level level) {
-  Track track = node.track(memory_column(level));
+Track memory_of(const Excerpt& node, const std::string& column) {
+  Track track = node.track(column);
   std::erase_if(track, [](const Stretch& stretch) { return stretch.highest == 0; });
   return track;
 }
@@ -67,10 +66,19 @@ Figure sum_of_all(const std::vector<Figure>& parts) {
   return sum;
 }
 
+// The steps of /proc/stat can put more into a short time than all the CPUs could have done.
+void keep_within_capacity(Spread& cpus) {
+  for (Figure* figure : {&cpus.mean, &cpus.lowest, &cpus.highest}) {
+    if (cpus.capacity) *figure = std::min(*figure, cpus.capacity);
+  }
+}
+
 void add_hosts(Summary& summary, const std::vector<Excerpt>& nodes) {
   const Level level = summary.level;
   std::vector<Track> cpus;
   std::vector<Track> memory;
+  std::vector<Track> pss;
+  std::vector<Track> processes;
   std::vector<Figure> cpu_capacities;
   std::vector<Figure> memory_capacities;
   for (const Excerpt& node : nodes) {
@@ -81,11 +89,16 @@ void add_hosts(Summary& summary, const std::vector<Excerpt>& nodes) {
     if (capacity == node.description().levels.end()) continue;
 
     cpus.push_back(node.track(column_of(level, "cpu_seconds")));
-    memory.push_back(memory_of(node, level));
+    memory.push_back(memory_of(node, memory_column(level)));
+    pss.push_back(memory_of(node, column_of(level, "pss_bytes")));
+    processes.push_back(node.track(column_of(level, "count")));
     own.cpu_seconds = node.total(column_of(level, "cpu_seconds"));
+    if (level == Level::kSystem && capacity->second.cpus > 0) {
+      own.cpu_seconds = std::min(own.cpu_seconds, Figure{capacity->second.cpus * known_seconds(cpus.back())});
+    }
     own.peak_rss_bytes = spread_of(memory.back()).highest;
     cpu_capacities.push_back(capacity->second.cpus > 0 ? Figure{capacity->second.cpus} : std::nullopt);
-    memory_capacities.emplace_back(capacity->second.memory_bytes);
+    memory_capacities.push_back(node.memory_limit(level));
     add_to(summary.cpu_seconds, own.cpu_seconds);
     add_to(summary.read_bytes, node.total(column_of(level, "read_bytes")));
     add_to(summary.written_bytes, node.total(column_of(level, "written_bytes")));
@@ -94,9 +107,13 @@ void add_hosts(Summary& summary, const std::vector<Excerpt>& nodes) {
   }
   summary.cpus = spread_of_sum(std::move(cpus));
   summary.cpus.capacity = sum_of_all(cpu_capacities);
+  if (level == Level::kSystem) keep_within_capacity(summary.cpus);
   summary.memory_bytes = spread_of_sum(std::move(memory));
   summary.memory_bytes.capacity = sum_of_all(memory_capacities);
   summary.peak_rss_bytes = summary.memory_bytes.highest;
+  summary.pss_bytes = spread_of_sum(std::move(pss));
+  if (summary.pss_bytes.mean) summary.pss_bytes.capacity = summary.memory_bytes.capacity;
+  summary.peak_processes = spread_of_sum(std::move(processes)).highest;
 }
 
 DeviceTracks use_of(const Excerpt& node, std::size_t index, Level level, const Thresholds& thresholds) {
@@ -120,23 +137,30 @@ DeviceTracks use_of(const Excerpt& node, std::size_t index, Level level, const T
 }
 
 // Returns those that the level used.
-std::vector<DeviceTracks> add_devices(Summary& summary, const std::vector<Excerpt>& nodes, const Thresholds& thresholds) {
+std::vector<DeviceTracks> add_devices(Summary& summary, const std::vector<Excerpt>& nodes,
+                                      const Thresholds& thresholds) {
   std::vector<DeviceTracks> used;
   std::vector<Track> utilization;
   std::vector<Track> memory;
   std::vector<Figure> sizes;
+  bool lacks_energy = false;
   for (const Excerpt& node : nodes) {
+    lacks_energy |= node.covered_seconds() == 0;
     for (std::size_t index = 0; index < node.description().devices.size(); ++index) {
       DeviceTracks use = use_of(node, index, summary.level, thresholds);
       summary.devices.push_back(use.summary);
       if (!use.summary.used) continue;
       add_to(summary.energy_joules, use.summary.energy_joules);
+      const Track watts = node.track(column_of(summary.level, index, "energy_joules"));
+      add_to(summary.power_watts, mean_of(watts));
+      lacks_energy |= lacks_time(node, known_seconds(watts), summary.wall_seconds);
       utilization.push_back(use.utilization);
       memory.push_back(use.memory);
       sizes.emplace_back(use.summary.device.memory_total_bytes);
       used.push_back(std::move(use));
     }
   }
+  summary.energy_is_partial = summary.energy_joules && lacks_energy;
   summary.gpu_utilization_ratio = spread_of_mean(std::move(utilization));
   if (!used.empty()) summary.gpu_utilization_ratio.capacity = 1;
   summary.gpu_memory_bytes = spread_of_sum(std::move(memory));
@@ -158,62 +182,6 @@ void add_own_columns(Summary& summary, const std::vector<Excerpt>& nodes) {
       }
       summary.columns.push_back({column, (is_counter ? spread_of_sum : spread_of_mean)(std::move(tracks)), total});
     }
-  }
-}
-
-// What one node's rows lack.
-std::optional<std::string> coverage_note(const Summary& summary, const Excerpt& node, double covered_ratio) {
-  if (node.recording().rows().empty()) return "No samples arrived, so its use is left out.";
-  if (!node.description().levels.contains(summary.level)) return "This level was not sampled, so its use is left out.";
-  const double missing = summary.wall_seconds * (1 - covered_ratio);
-  const bool is_slight = covered_ratio > 0.95 && missing < longest_unseen_step(in_seconds(node.description().interval));
-  if (missing == 0 || is_slight) return std::nullopt;
-  return "Samples cover " + percent(std::min(covered_ratio, 0.99)) + " of the time; means and peaks are of that part.";
-}
-
-// Whether a window starts or ends inside a merged row, so that figures from outside it blur its own.
-bool cuts_merged_row(const Recording& recording, const std::vector<Window>& windows) {
-  const auto is_inside = [&](double time) {
-    const std::span<const Row> rows = rows_around(recording, {time, time});
-    return rows.size() == 2 && !rows.back().merged.empty();
-  };
-  return std::ranges::any_of(windows, [&](Window window) { return is_inside(window.from) || is_inside(window.to); });
-}
-
-// A sampler's note that says "at the user level" is of no concern at another.
-bool concerns(const std::string& note, Level level) {
-  const auto names = [&](Level one) {
-    return note.find(" at the " + std::string(to_string(one)) + " level ") != std::string::npos;
-  };
-  return names(level) || std::ranges::none_of(kLevels, names);
-}
-
-void add_notes(Summary& summary, const std::vector<Excerpt>& nodes, const std::vector<Window>& windows) {
-  // What several nodes have to say is said once.
-  std::vector<std::string> texts;
-  std::map<std::string, std::vector<std::string>> speakers;
-  for (std::size_t index = 0; index < nodes.size(); ++index) {
-    const Excerpt& node = nodes[index];
-    const auto say = [&](const std::string& text) {
-      if (!speakers.contains(text)) texts.push_back(text);
-      speakers[text].push_back(node.description().node);
-    };
-    if (const auto text = coverage_note(summary, node, summary.nodes[index].covered_ratio)) say(*text);
-    if (cuts_merged_row(node.recording(), windows)) {
-      say("The samples of this time have been merged, so its figures include some of the time around it.");
-    }
-    for (const std::string& text : node.recording().notes()) {
-      if (concerns(text, summary.level)) say(text);
-    }
-  }
-  for (const std::string& text : texts) {
-    const std::vector<std::string>& names = speakers[text];
-    summary.notes.push_back(names.size() == nodes.size() ? text : listed(names) + ": " + text);
-  }
-  const bool saw_only_nothing = std::ranges::any_of(
-      nodes, [&](const Excerpt& node) { return node.mean(memory_column(summary.level)).has_value(); });
-  if (!summary.peak_rss_bytes && saw_only_nothing) {
-    summary.notes.emplace_back("No sample found a process, so its memory is unknown. A shorter interval may catch it.");
   }
 }
 

@@ -63,12 +63,20 @@ struct Summary {
   Figure sent_bytes;
   // Of the devices that it used.
   Figure energy_joules;
+  // It lacks some of the time or some of those devices.
+  bool energy_is_partial = false;
+  // The sum of each one's mean, over the time for which its energy is known.
+  Figure power_watts;
+  // The most at one time. Its memory is the sum of their RSS, which has a shared page once for each.
+  Figure peak_processes;
   std::int64_t samples = 0;
   std::int64_t missed_samples = 0;
 
   // CPUs kept busy, and memory, over all nodes.
   Spread cpus;
   Spread memory_bytes;
+  // Only with the collector `pss`.
+  Spread pss_bytes;
   // The mean and the sum over the devices that it used.
   Spread gpu_utilization_ratio;
   Spread gpu_memory_bytes;

@@ -190,6 +190,16 @@ Figure Excerpt::total(const std::string& name) const {
   return sum;
 }
 
+Figure Excerpt::memory_limit(Level level) const {
+  const auto found = description().levels.find(level);
+  if (found == description().levels.end()) return std::nullopt;
+  const Figure shared = found->second.memory_bytes;
+  const Figure of_each = found->second.address_space_bytes;
+  if (!of_each) return shared;
+  const double of_all = *of_each * std::max(1.0, spread_of(track(column_of(level, "count"))).highest.value_or(1));
+  return std::min(of_all, shared.value_or(of_all));
+}
+
 std::vector<double> Excerpt::by_window(const std::string& name) const {
   std::vector<double> means(windows_->size(), kUnknown);
   if (!has(name)) return means;

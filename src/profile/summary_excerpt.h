@@ -33,6 +33,9 @@ class Excerpt {
   // For each window the mean of a gauge or the rate of a counter.
   std::vector<double> by_window(const std::string& name) const;
 
+  // What the level may hold. A limit for each process counts once for each of the most that it had at one time.
+  Figure memory_limit(Level level) const;
+
   // The time that is no gap.
   double covered_seconds() const { return covered_seconds_; }
 

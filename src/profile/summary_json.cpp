@@ -56,9 +56,12 @@ void write_members(JsonWriter& json, const Summary& summary) {
   json.key("read_bytes").number(summary.read_bytes).key("written_bytes").number(summary.written_bytes);
   json.key("received_bytes").number(summary.received_bytes).key("sent_bytes").number(summary.sent_bytes);
   json.key("energy_joules").number(summary.energy_joules);
+  json.key("energy_is_partial").flag(summary.energy_is_partial).key("power_watts").number(summary.power_watts);
+  json.key("peak_processes").number(summary.peak_processes);
   json.key("samples").number(summary.samples).key("missed_samples").number(summary.missed_samples);
   write_spread(json, "cpus", summary.cpus);
   write_spread(json, "memory_bytes", summary.memory_bytes);
+  write_spread(json, "pss_bytes", summary.pss_bytes);
   write_spread(json, "gpu_utilization_ratio", summary.gpu_utilization_ratio);
   write_spread(json, "gpu_memory_bytes", summary.gpu_memory_bytes);
   write_list(json, "devices", summary.devices);

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "profile/summary_columns.h"
 #include "profile/verdict_rules.h"
 #include "profile/verdict_words.h"
@@ -13,6 +15,14 @@ constexpr double kMostBesideOneThread = 0.5;
 constexpr double kMostOfOneWaiter = 0.2;
 // A call that waits for storage moves at least a page.
 constexpr double kPageBytes = 4096;
+// Compilers and imports make many small calls too. Those who wait for theirs use no more CPUs than this in all, or for
+// each process, and no more CPU seconds for each call.
+constexpr double kNearlyIdleCpus = 0.4;
+constexpr double kNearlyIdleCpusOfEach = 0.05;
+constexpr double kMostWorkForACall = 0.002;
+// Even ranks on a crowded node differ from tick to tick by chance: by up to half, if a tick has a few turns of each.
+constexpr double kLeastByChance = 0.5;
+constexpr double kSecondsOfAFewTurns = 0.015;
 
 Track track_of(const Case& facts, const Excerpt& node, std::string_view name) {
   return node.track(column_of(facts.summary.level, name));
@@ -59,8 +69,15 @@ Figure saturated_share(const Case& facts, const Excerpt& node) {
                      [&](double cpus) { return cpus >= facts.thresholds.one_thread_ratio; });
 }
 
-// What a node moved to and from storage, to follow "it", if that is enough to have waited for.
-std::optional<std::string> heavy_io(const Case& facts, const Excerpt& node) {
+struct HeavyIo {
+  // To follow "it".
+  std::string text;
+  // Each second. Only if it is heavy by its calls and not by its bytes.
+  Figure small_calls;
+};
+
+// What a node moved to and from storage, if that is enough to have waited for.
+std::optional<HeavyIo> heavy_io(const Case& facts, const Excerpt& node) {
   const Thresholds& limits = facts.thresholds;
   const Track read = track_of(facts, node, "read_bytes");
   const Track written = track_of(facts, node, "written_bytes");
@@ -82,15 +99,42 @@ std::optional<std::string> heavy_io(const Case& facts, const Excerpt& node) {
   std::string text =
       (writes_more ? "wrote " : "read ") + size_of(mean_of(writes_more ? written : read).value_or(0)) + "/s";
   if (!moves_much) text += " in " + rounded(std::round(*mean_of(calls))) + " calls a second";
-  return text + on_node(facts, node);
+  return HeavyIo{text + on_node(facts, node), moves_much ? std::nullopt : mean_of(calls)};
 }
 
 // Whether `cpus` is so little that the node's processes spend most of their time waiting.
-bool mostly_waits(const Case& facts, const Excerpt& node, double cpus) {
+bool mostly_waits(const Case& facts, const Excerpt& node, double cpus, const HeavyIo& traffic) {
   if (facts.summary.level == Level::kSystem && node.mean("system.io_wait_seconds") > cpus) return true;
   if (saturated_share(facts, node)) return false;
   const double processes = mean_of(track_of(facts, node, "count")).value_or(1);
-  return cpus < std::max(facts.thresholds.one_thread_ratio, processes * kMostOfOneWaiter);
+  if (!traffic.small_calls) return cpus < std::max(facts.thresholds.one_thread_ratio, processes * kMostOfOneWaiter);
+  return cpus < std::max(kNearlyIdleCpus, processes * kNearlyIdleCpusOfEach) &&
+         cpus < *traffic.small_calls * kMostWorkForACall;
+}
+
+// PSS is read seldom, so what RSS has grown by since is added to it. It is never under the mean of the processes' RSS,
+// but for pages that outsiders share.
+Track unshared_memory(const Case& facts, const Excerpt& node, const Track& rss) {
+  const Track pss = track_of(facts, node, "pss_bytes");
+  if (rss.empty()) return pss;
+  double last_reading = kUnknown;
+  double rss_at_reading = 0;
+  const Track updated = combined(pss, rss, [&](double reading, double resident) {
+    if (std::exchange(last_reading, reading) != reading) rss_at_reading = resident;
+    return reading > 0 ? std::min(resident, reading + std::max(0.0, resident - rss_at_reading)) : kUnknown;
+  });
+  const Track least = combined(rss, track_of(facts, node, "count"),
+                               [](double resident, double processes) { return resident / std::max(1.0, processes); });
+  return overlaid(combined(updated, least, [](double one, double other) { return std::max(one, other); }), updated);
+}
+
+// Whether the busiest rank, which got only `busiest` CPUs, wanted a whole one, and got far more than the idlest.
+bool is_uneven_in_a_crowd(const Case& facts, const Excerpt& node, double idlest, double busiest) {
+  const bool is_the_busiest_process =
+      busiest >= 0.9 * mean_of(track_of(facts, node, "busiest_cpu_seconds")).value_or(0);
+  return is_the_busiest_process && saturated_share(facts, node) &&
+         busiest * in_seconds(node.description().interval) >= kSecondsOfAFewTurns &&
+         is_uneven(facts, idlest, busiest * kLeastByChance);
 }
 
 bool is_out_of_cpus(const Case& facts) { return cpu_bound(facts) || quota_throttled(facts); }
@@ -125,7 +169,7 @@ std::optional<RankedVerdict> cpu_bound(const Case& facts) {
   for (const Excerpt& node : facts.nodes) {
     const Figure cpus = judged_mean(facts, node, track_of(facts, node, "cpu_seconds"));
     if (!cpus || capacity_of(facts, node).cpus <= 0) continue;
-    busy += *cpus;
+    busy += facts.summary.level == Level::kSystem ? std::min(*cpus, capacity_of(facts, node).cpus) : *cpus;
     allowed += capacity_of(facts, node).cpus;
   }
   if (allowed == 0 || busy / allowed < facts.thresholds.cpu_ratio) return {};
@@ -145,15 +189,15 @@ std::optional<RankedVerdict> cpu_bound(const Case& facts) {
 std::optional<RankedVerdict> memory_bound(const Case& facts) {
   std::optional<RankedVerdict> fullest;
   for (const Excerpt& node : facts.nodes) {
-    const auto limit = static_cast<double>(capacity_of(facts, node).memory_bytes.value_or(0));
-    const Figure rss = judged_mean(facts, node, node.track(memory_column(facts.summary.level)));
+    const double limit = node.memory_limit(facts.summary.level).value_or(0);
+    const Track rss = node.track(memory_column(facts.summary.level));
     // The sum of RSS has a page once for each process that shares it.
-    const Figure pss = judged_mean(facts, node, track_of(facts, node, "pss_bytes"));
-    const Figure bytes = pss ? pss : rss;
+    const Track pss = unshared_memory(facts, node, rss);
+    const Figure bytes = judged_mean(facts, node, overlaid(pss, rss));
     if (!bytes || limit == 0) continue;
     const double ratio = *bytes / limit;
     if (ratio < facts.thresholds.memory_ratio || (fullest && ratio <= fullest->ratio)) continue;
-    const bool may_count_twice = !pss && mean_of(track_of(facts, node, "count")) > 1.5;
+    const bool may_count_twice = !judged_mean(facts, node, pss) && mean_of(track_of(facts, node, "count")) > 1.5;
     fullest = {{"memory-bound",
                 "It held " + size_of(*bytes) + " of " + size_of(limit) + on_node(facts, node) + " on average (" +
                     percent(ratio) + ")" + (may_count_twice ? ", with shared pages counted for each process." : "."),
@@ -178,14 +222,15 @@ std::optional<Verdict> one_thread_bound(const Case& facts) {
     });
     const Figure share = large_share(facts, node, alone, [](double) { return true; });
     if (!share) continue;
-    const std::string start = "For " + percent(*share) + " of the time one process" + on_node(facts, node);
+    std::string text = "For " + percent(*share) + " of the time one process" + on_node(facts, node);
     const std::string used = rounded(*mean_of(alone));
     if (mean_of(alone) < facts.thresholds.one_thread_ratio) {
-      return Verdict{"one-thread-bound", start + " wanted a whole CPU, but other work left it only " + used + ".",
+      text += " wanted a whole CPU, but other work left it only " + used + ".";
+      return Verdict{"one-thread-bound", text,
                      "Run it where it has a CPU to itself, and vectorise the hot loop or split it over processes."};
     }
-    return Verdict{"one-thread-bound",
-                   start + " used " + used + " of " + cpus_of(*facts.summary.cpus.capacity) + ", and little else ran.",
+    text += " used " + used + " of " + cpus_of(*facts.summary.cpus.capacity) + ", and little else ran.";
+    return Verdict{"one-thread-bound", text,
                    "More CPUs will not help as it is: vectorise the hot loop, or split the work over processes."};
   }
   return {};
@@ -195,10 +240,9 @@ std::optional<Verdict> io_bound(const Case& facts) {
   if (is_out_of_cpus(facts) || may_wait_for_devices(facts)) return {};
   for (const Excerpt& node : facts.nodes) {
     const Figure cpus = judged_mean(facts, node, track_of(facts, node, "cpu_seconds"));
-    if (!cpus || !mostly_waits(facts, node, *cpus)) continue;
-    const std::optional<std::string> traffic = heavy_io(facts, node);
-    if (!traffic) continue;
-    return Verdict{"io-bound", "It " + *traffic + " and kept only " + cpus_of(*cpus) + " busy.",
+    const std::optional<HeavyIo> traffic = heavy_io(facts, node);
+    if (!cpus || !traffic || !mostly_waits(facts, node, *cpus, *traffic)) continue;
+    return Verdict{"io-bound", "It " + traffic->text + " and kept only " + cpus_of(*cpus) + " busy.",
                    "Use faster or local storage, move data in larger pieces, and sync less often."};
   }
   return {};
@@ -227,8 +271,8 @@ std::optional<Verdict> uneven_cpus(const Case& facts) {
       continue;
     const Figure busiest = mean_of(track_of(facts, node, "busiest_rank_cpu_seconds"));
     const Figure idlest = mean_of(track_of(facts, node, "idlest_rank_cpu_seconds"));
-    // Ranks that take turns on too few CPUs differ from tick to tick, but none has a CPU to itself.
-    if (!idlest || !(busiest >= facts.thresholds.one_thread_ratio) || !is_uneven(facts, *idlest, *busiest)) continue;
+    if (!idlest || !busiest || !is_uneven(facts, *idlest, *busiest)) continue;
+    if (*busiest < facts.thresholds.one_thread_ratio && !is_uneven_in_a_crowd(facts, node, *idlest, *busiest)) continue;
     return Verdict{"uneven-ranks",
                    "The busiest rank" + on_node(facts, node) + " used " + cpus_of(*busiest) + " and the idlest only " +
                        rounded(*idlest) + ".",
@@ -250,8 +294,8 @@ std::optional<Bottleneck> input_bottleneck(const Case& facts) {
       return Bottleneck{"a process" + on_node(facts, node) + " kept a CPU busy for " + percent(*share) + " of the time",
                         "Feed it faster: use more loader workers and larger batches, or prepare the data beforehand."};
     }
-    if (const std::optional<std::string> traffic = heavy_io(facts, node)) {
-      return Bottleneck{"it " + *traffic,
+    if (const std::optional<HeavyIo> traffic = heavy_io(facts, node)) {
+      return Bottleneck{"it " + traffic->text,
                         "Copy the data to local storage, pack small files into large ones, and prefetch more."};
     }
   }

@@ -44,7 +44,7 @@ class TableWriter final : public profile::Sink {
     line("system_cpus", description.system_cpus);
     line("simulated", description.simulated ? 1 : 0);
     for (const auto& [level, capacity] : description.levels) {
-      line("level", to_string(level), capacity.cpus, capacity.memory_bytes);
+      line("level", to_string(level), capacity.cpus, capacity.memory_bytes, capacity.address_space_bytes);
     }
     for (const auto& device : description.devices) {
       line("device", device.uuid, device.index, device.vendor, device.model, device.memory_total_bytes);
@@ -137,6 +137,7 @@ bool take_description(Fields& fields, Description& description) {
   } else if (kind == "level") {
     const profile::Level level = profile::level_named(fields.text());
     description.levels[level] = {fields.figure(), fields.optional_number<std::uint64_t>()};
+    if (fields.left() > 0) description.levels[level].address_space_bytes = fields.optional_number<std::uint64_t>();
   } else if (kind == "device") {
     description.devices.push_back(
         {fields.text(), fields.number<int>(), fields.text(), fields.text(), fields.optional_number<std::uint64_t>()});

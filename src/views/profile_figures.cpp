@@ -117,7 +117,11 @@ std::vector<Fact> facts_of(const Summary& summary) {
   add("CPU", summary.cpu_seconds, seconds,
       known({{busy.mean, cpus(busy.mean) + allowed + (busy.capacity == 1 ? " CPU" : " CPUs") + " on average"},
              {busy.highest, cpus(busy.highest) + " at most"}}));
-  add("Peak memory", summary.peak_rss_bytes, bytes, memory_of(summary.memory_bytes));
+  const std::string summed =
+      summary.peak_processes > 1 ? "; the sum of RSS over up to " + number(summary.peak_processes) + " processes" : "";
+  add("Peak memory", summary.peak_rss_bytes, bytes, memory_of(summary.memory_bytes) + summed);
+  add("Peak PSS", summary.pss_bytes.highest, bytes,
+      bytes(summary.pss_bytes.mean) + " on average; shared pages count once");
   add("Disk", sum(summary.read_bytes, summary.written_bytes), bytes,
       known({{summary.read_bytes, bytes(summary.read_bytes) + " read"},
              {summary.written_bytes, bytes(summary.written_bytes) + " written"}}));
@@ -131,7 +135,8 @@ std::vector<Fact> facts_of(const Summary& summary) {
   add("GPU", summary.gpu_utilization_ratio.mean, percent, fmt::format("busy on average, on {} of {}", used, devices));
   add("GPU memory", summary.gpu_memory_bytes.highest, bytes, "at the peak; " + memory_of(summary.gpu_memory_bytes));
   add("GPU energy", summary.energy_joules, joules,
-      number(summary.energy_joules.value_or(0) / summary.wall_seconds) + " W on average");
+      number(summary.power_watts) + " W on average" +
+          (summary.energy_is_partial ? "; a part is unknown and left out" : ""));
   return facts;
 }
 

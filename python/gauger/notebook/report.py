@@ -103,6 +103,8 @@ def _metrics(summary: Summary) -> list[Metric]:
         name = f"CPU Util (Across {cpus:g} CPU{'' if cpus == 1 else 's'})"
         metrics.append(_metric(name, summary.cpus, 100 / cpus, "-", cpus))
     metrics.append(_memory("Memory (GB)", summary.memory_bytes))
+    if summary.pss_bytes.mean is not None:
+        metrics.append(_memory("PSS (GB)", summary.pss_bytes))
     used = sum(device.used for device in summary.devices)
     if used:
         metrics.append(_metric(f"GPU Util (Across {counted(used, 'GPU')})", summary.gpu_utilization_ratio, 100, "-", 1))

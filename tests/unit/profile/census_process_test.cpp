@@ -311,7 +311,10 @@ TEST(Census, DescribesTheProcessAndChangesNothingOfIt) {
   EXPECT_EQ(description.pid, puppet.pid());
   EXPECT_EQ(description.uid, ::getuid());
   EXPECT_EQ(description.affinity, std::vector{cpu});
-  EXPECT_EQ(description.levels.at(Level::kProcess), (Capacity{1, 100 << 20}));
+  const Capacity& capacity = description.levels.at(Level::kProcess);
+  EXPECT_EQ(capacity.cpus, 1);
+  EXPECT_EQ(capacity.address_space_bytes, 100 << 20);
+  EXPECT_GT(capacity.memory_bytes, 100 << 20);
 }
 
 TEST(Census, RefusesWhatIsNoProcess) {

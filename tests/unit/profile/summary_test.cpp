@@ -116,6 +116,45 @@ TEST(Summary, DevicesThatTheLevelDidNotUseAreLeftOutOfItsFigures) {
   EXPECT_EQ(summary.energy_joules, 500);
 }
 
+TEST(Summary, SaysWhatFellSilentAndTakesPowerOverTheKnownTime) {
+  Machine machine;
+  machine.description.own_collectors = {"queue"};
+  machine.gpu(1, kGiB).counter(".gpu0.energy_joules", switching(1, 366, kUnknown));
+  const Profile profile{machine.counter("queue.jobs", switching(2, 5, kUnknown)).lasting(4)};
+  const Summary summary = summary_of(profile);
+  EXPECT_EQ(summary.energy_joules, 366);
+  EXPECT_EQ(summary.power_watts, 366);
+  EXPECT_TRUE(summary.energy_is_partial);
+  EXPECT_EQ(summary.notes, (Lines{"The figures of GPU 0 cover only 25% of the time.",
+                                  "The total of queue.jobs covers only 50% of the time."}));
+  EXPECT_FALSE(summary_of(profile, {{0, 1}}).energy_is_partial);
+  EXPECT_EQ(summary_of(profile, {{0, 1}}).notes, Lines{});
+}
+
+TEST(Summary, EnergyIsPartialIfAUsedDeviceTellsNone) {
+  const Summary summary =
+      summary_of({Machine().gpu(1, kGiB).gpu(1, kGiB).counter(".gpu0.energy_joules", 9).lasting(4)});
+  EXPECT_TRUE(summary.energy_is_partial);
+  EXPECT_EQ(summary.notes.size(), 1);
+}
+
+TEST(Summary, HasPssAndTheNumberOfProcesses) {
+  const Summary summary = summary_of({Machine().cpu(0, 0, 6).gauge(".pss_bytes", switching(1, 0, kGiB)).lasting(4)});
+  EXPECT_EQ(summary.pss_bytes.mean, kGiB);
+  EXPECT_EQ(summary.peak_processes, 6);
+}
+
+TEST(Summary, ANodeNeverUsesMoreCpusThanItHas) {
+  const Course steps = [](double time) { return time == 0.5 ? 3.1 : 1.0; };
+  const Profile profile{Machine(2, "a", Level::kSystem).counter(".cpu_seconds", steps).at({0, 1}, {0.5, 0.512})};
+  const Summary cell = summary_of(profile, {{0.5, 0.512}});
+  EXPECT_EQ(cell.cpus.mean, 2);
+  EXPECT_EQ(cell.cpus.highest, 2);
+  EXPECT_NEAR(*cell.cpu_seconds, 0.024, 1e-12);
+  EXPECT_TRUE(cell.notes.at(0).starts_with("The kernel counts a node's CPU time in steps"));
+  EXPECT_EQ(summary_of(profile).notes, Lines{});
+}
+
 TEST(Summary, ABusyDeviceIsUsedThoughItsProcessesAreHidden) {
   EXPECT_TRUE(summary_of({Machine(4, "a", Level::kSystem).gpu(0.5, 0).lasting(2)}).devices[0].used);
 }

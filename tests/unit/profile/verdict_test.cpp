@@ -74,7 +74,29 @@ TEST(Verdicts, JumpersFollowByFallingRatioAfterTheIdleGpu) {
 }
 
 TEST(Verdicts, SharedPagesDoNotFillMemoryWherePssIsKnown) {
-  EXPECT_EQ(tags(sleeper().gauge(".rss_bytes", 120 * kGiB).gauge(".pss_bytes", 12 * kGiB)), "");
+  EXPECT_EQ(tags(Machine().cpu(0, 0, 12).gauge(".rss_bytes", 120 * kGiB).gauge(".pss_bytes", 12 * kGiB)), "");
+}
+
+TEST(Verdicts, AStaleOrMissingPssDoesNotHideFullMemory) {
+  const auto with = [](double processes, const Course& rss, const Course& pss) {
+    return Machine().cpu(0, 0, processes).gauge(".rss_bytes", rss).gauge(".pss_bytes", pss);
+  };
+  EXPECT_EQ(tags(with(6, switching(2, kMiB, 90 * kGiB), kMiB)), "memory-bound");
+  EXPECT_EQ(tags(with(1, 90 * kGiB, kMiB)), "memory-bound");
+  EXPECT_EQ(tags(with(6, 90 * kGiB, 0)), "memory-bound");
+  EXPECT_EQ(tags(with(6, 90 * kGiB, switching(40, kUnknown, 89 * kGiB))), "memory-bound");
+}
+
+TEST(Verdicts, EachProcessHasTheAddressSpaceLimitToItself) {
+  const auto limited = [](double processes, double bytes) {
+    Machine machine = Machine().cpu(0, 0, processes).gauge(".rss_bytes", bytes);
+    machine.description.levels[Level::kProcess].address_space_bytes = 500 << 20;
+    return machine;
+  };
+  EXPECT_EQ(tags(limited(6, 600 * kMiB)), "");
+  EXPECT_EQ(summary_of({limited(6, 600 * kMiB).lasting(2)}).memory_bytes.capacity, 3000 * kMiB);
+  EXPECT_EQ(summary_of({limited(600, kGiB).lasting(2)}).memory_bytes.capacity, 100 * kGiB);
+  EXPECT_EQ(evidence(limited(1, 450 * kMiB)), "It held 450 MiB of 500 MiB on average (90%).");
 }
 
 TEST(Verdicts, EachDeviceIsJudgedAgainstItsOwnSize) {
@@ -98,6 +120,9 @@ TEST(Verdicts, NotAllTrafficIsWaitedFor) {
   EXPECT_EQ(tags(sleeper().writes(switching(1, kGiB, 0), 1)), "") << "a file, and then sleep";
   EXPECT_EQ(tags(loop().reads(100 * kMiB, 100)), "one-thread-bound") << "a parser";
   EXPECT_EQ(tags(Machine().cpu(8, 0.6, 25).writes(20 * kMiB, 5000)), "") << "a build";
+  EXPECT_EQ(tags(Machine().cpu(0.84, 0.3, 5).writes(661 * 1024, 165)), "") << "a small build";
+  EXPECT_EQ(tags(Machine().cpu(0.24, 0.1, 5).writes(240 * 1024, 60)), "") << "the same on a crowded node";
+  EXPECT_EQ(tags(Machine().cpu(0.92, 0.25, 5).reads(734 * 1024, 900)), "") << "a pool that imports";
   EXPECT_EQ(tags(sleeper().reads(kGiB, 100).gpu(0.95, kGiB)), "gpu-util-bound") << "a loader that keeps up";
 }
 
@@ -170,6 +195,9 @@ TEST(Verdicts, UnevenRanks) {
   EXPECT_EQ(tags(ranks(4, 1, 0.9)), "");
   EXPECT_EQ(tags(ranks(4, 0.5, 0.1)), "");
   EXPECT_EQ(tags(ranks(1, 1, 0)), "");
+  const auto crowded = [&](double idlest) { return ranks(2, 0.72, idlest).gauge(".busiest_wanted_cpus", 1); };
+  EXPECT_EQ(evidence(crowded(0.1)), "The busiest rank used 0.72 CPUs and the idlest only 0.1.");
+  EXPECT_EQ(tags(crowded(0.45)), "") << "even ranks that take turns";
   EXPECT_EQ(tags(ranks(4, 1, 0.4).gpu(0.7, kGiB)), "");
 }
 

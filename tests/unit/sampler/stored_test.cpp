@@ -62,7 +62,7 @@ TEST_F(Stored, FormatOneOpensForEver) {
       .interval = Duration{1000},
       .affinity = {0, 1, 4},
       .system_cpus = 8,
-      .levels = {{Level::kProcess, {2.5, 8ULL << 30}}, {Level::kSystem, {8, std::nullopt}}},
+      .levels = {{Level::kProcess, {2.5, 8ULL << 30, 1 << 30}}, {Level::kSystem, {8, std::nullopt}}},
       .devices = {{"GPU-0a", 3, "nvidia", "Tesla™ V100", 16ULL << 30}},
       .simulated = true,
       .own_collectors = {"queue"},

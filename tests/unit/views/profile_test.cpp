@@ -147,6 +147,20 @@ gauger: train\x1b exited with status 3
 )");
 }
 
+TEST(ProfileText, TellsASumOfRssFromPssAndPartialEnergyFromWhole) {
+  const std::string text = profile_text({.summary = {.wall_seconds = 4,
+                                                     .peak_rss_bytes = 6 * kGibibyte,
+                                                     .energy_joules = 367,
+                                                     .energy_is_partial = true,
+                                                     .power_watts = 366,
+                                                     .peak_processes = 6,
+                                                     .pss_bytes = {.mean = kGibibyte, .highest = 2 * kGibibyte},
+                                                     .devices = {{.used = true}}}});
+  EXPECT_THAT(text, HasSubstr("the sum of RSS over up to 6 processes"));
+  EXPECT_THAT(text, testing::ContainsRegex("Peak PSS +2 GiB  1 GiB on average"));
+  EXPECT_THAT(text, HasSubstr("367 J  366 W on average; a part is unknown"));
+}
+
 TEST(RatesCsv, LeavesUnknownCellsEmptyAndDefusesNames) {
   EXPECT_EQ(rates_csv({{"time", "=a,b"}, {0.5, kUnknown, 1, -2}}), "time,\"'=a,b\"\n0.5,\n1,-2\n");
 }
