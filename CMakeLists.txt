@@ -4,6 +4,7 @@ project(gauger VERSION 0.1.0 DESCRIPTION "Who holds each GPU and NPU, what they 
 
 option(GAUGER_WERROR "Treat warnings as errors" OFF)
 option(GAUGER_SANITIZE "Build with ASan and UBSan" OFF)
+option(GAUGER_UNITY "Compile each library's files as one: faster from nothing, slower after an edit" ON)
 option(GAUGER_TESTS "Build the tests and benchmarks" ON)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -3,6 +3,14 @@ set(GAUGER_CORE_LAYERS base model host devices engine health profile sampler cap
 set(GAUGER_LAYERS ${GAUGER_CORE_LAYERS} settings wire http client ledger imports owners views compat report
                   api agent modes top cli)
 
+# Most of the compiler's time goes on the standard library's headers, so a library's files are compiled as one. The
+# names that they keep to themselves must therefore differ.
+function(compile_as_one target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GAUGER_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  # GCC takes a file that is included for a header, in which a member of a private type would be a mistake.
+  target_compile_options(${target} PRIVATE $<$<AND:$<BOOL:${GAUGER_UNITY}>,$<CXX_COMPILER_ID:GNU>>:-Wno-subobject-linkage>)
+endfunction()
+
 # gauger_layer(NAME [USES layer...] [LIBRARIES target...]) makes the library gauger_NAME from the current folder.
 # Its headers are reached through a folder of links, so a layer that is not named under USES cannot be included.
 function(gauger_layer name)
@@ -21,6 +29,7 @@ function(gauger_layer name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(gauger_${name} STATIC ${sources})
+  compile_as_one(gauger_${name})
 
   set(headers ${PROJECT_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${headers})

@@ -1,5 +1,6 @@
 file(GLOB scenario_sources CONFIGURE_DEPENDS scenario/*.cpp)
 add_library(sim_scenario STATIC ${scenario_sources})
+compile_as_one(sim_scenario)
 # A folder of links, as for the layers, so that "sim/..." can be included and the rest of the tree cannot.
 set(headers ${PROJECT_BINARY_DIR}/layers/sim)
 file(MAKE_DIRECTORY ${headers})
@@ -9,6 +10,7 @@ target_link_libraries(sim_scenario PUBLIC gauger_model PRIVATE system::yaml-cpp)
 
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.cpp)
 add_library(gauger_sim STATIC ${host_sources})
+compile_as_one(gauger_sim)
 target_link_libraries(gauger_sim PUBLIC gauger_devices sim_scenario)
 
 add_library(sim_stand_in OBJECT stand_in/stand_in.cpp stand_in/call_log.cpp)
@@ -18,6 +20,7 @@ target_link_libraries(sim_stand_in PUBLIC sim_scenario)
 function(stand_in name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${name} SHARED ${sources})
+  compile_as_one(${name})
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/stand_in/exports.map)
   target_link_libraries(${name} PRIVATE sim_stand_in)
   target_link_options(${name} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)

@@ -9,7 +9,7 @@
 namespace gauger::compat {
 namespace {
 
-constexpr const char* kText = "text/plain; charset=utf-8";
+constexpr const char* kPlainText = "text/plain; charset=utf-8";
 constexpr const char* kMetrics = "text/plain; version=0.0.4; charset=utf-8";
 constexpr const char* kIndex = R"(<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>gauger dcgm-exporter</title>
@@ -80,9 +80,9 @@ bool Exporter::is_slow(const http::Request& request) const {
 
 http::Response Exporter::answer(const http::Request& request) {
   if (!passwords_.admits(request.authorization)) {
-    return {401, kText, "a user and a password are needed\n", {{"WWW-Authenticate", "Basic realm=\"gauger\""}}};
+    return {401, kPlainText, "a user and a password are needed\n", {{"WWW-Authenticate", "Basic realm=\"gauger\""}}};
   }
-  if (request.method != "GET") return {405, kText, "only GET and HEAD are answered\n", {{"Allow", "GET, HEAD"}}};
+  if (request.method != "GET") return {405, kPlainText, "only GET and HEAD are answered\n", {{"Allow", "GET, HEAD"}}};
   if (request.path == "/metrics") return metrics();
   if (request.path == "/health") return health();
   if (request.path == "/") return {200, "text/html; charset=utf-8", kIndex};
@@ -119,11 +119,11 @@ http::Response Exporter::health() const {
   const std::string stale = why_stale(now);
   if (!pace_.is_remote && clock_.uptime() - now.taken > kLongestStall) return http::text_response(503, stale);
   const auto troubles = stale.empty() ? troubles_of(*now.snapshot, series_.page_options().devices) : std::vector{stale};
-  if (troubles.empty()) return {200, kText, "OK"};
+  if (troubles.empty()) return {200, kPlainText, "OK"};
   std::string body = "DEGRADED\n";
-  if (refuses_all_) return {200, kText, body};
+  if (refuses_all_) return {200, kPlainText, body};
   for (const std::string& trouble : troubles) body.append(printable(trouble)).append("\n");
-  return {200, kText, body};
+  return {200, kPlainText, body};
 }
 
 }  // namespace gauger::compat

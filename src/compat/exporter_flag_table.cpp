@@ -5,7 +5,9 @@
 namespace gauger::compat {
 namespace {
 
-using enum ExporterFlag::Support;
+constexpr auto kServed = ExporterFlag::kServed;
+constexpr auto kOurs = ExporterFlag::kOwn;
+constexpr auto kUnserved = ExporterFlag::kUnserved;
 
 constexpr std::string_view kNoPods = "series get no pod or container labels";
 constexpr std::string_view kNoDumps = "gauger writes no debugging dumps";
@@ -41,15 +43,15 @@ constexpr auto kFlags = std::to_array<ExporterFlag>({
     {kServed, "help", "h", "", "", "Print this"},
     {kServed, "version", "v", "", "", "Print gauger's version"},
 
-    {kOwn, "dcgm-host-label", "", "", "NAME", "Hostname (the default) or hostname"},
-    {kOwn, "node-name", "", "", "NAME", "That label's value; by default NODE_NAME, or the host's name"},
-    {kOwn, "config", "", "", "FILE", "gauger's settings, in YAML"},
-    {kOwn, "simulate", "", "", "SCENARIO", "Play a scenario file, or `demo`, on stand-in drivers"},
-    {kOwn, "embedded", "", "", "", "Read the drivers in this process, which is the default"},
-    {kOwn, "child", "", "", "", "Read them in a private agent that ends with this process"},
-    {kOwn, "connect", "", "", "ADDR", "Ask the agent at HOST:PORT, https://HOST:PORT or unix:PATH"},
-    {kOwn, "token-file", "", "", "FILE", "Holds that agent's token"},
-    {kOwn, "tls-authority-file", "", "", "FILE", "Trust this certificate for https"},
+    {kOurs, "dcgm-host-label", "", "", "NAME", "Hostname (the default) or hostname"},
+    {kOurs, "node-name", "", "", "NAME", "That label's value; by default NODE_NAME, or the host's name"},
+    {kOurs, "config", "", "", "FILE", "gauger's settings, in YAML"},
+    {kOurs, "simulate", "", "", "SCENARIO", "Play a scenario file, or `demo`, on stand-in drivers"},
+    {kOurs, "embedded", "", "", "", "Read the drivers in this process, which is the default"},
+    {kOurs, "child", "", "", "", "Read them in a private agent that ends with this process"},
+    {kOurs, "connect", "", "", "ADDR", "Ask the agent at HOST:PORT, https://HOST:PORT or unix:PATH"},
+    {kOurs, "token-file", "", "", "FILE", "Holds that agent's token"},
+    {kOurs, "tls-authority-file", "", "", "FILE", "Trust this certificate for https"},
 
     {kUnserved, "kubernetes", "k", "~KUBERNETES", "", kNoPods},
     {kUnserved, "kubernetes-gpu-id-type", "", "~KUBERNETES_GPU_ID_TYPE", "uid", kNoPods},

@@ -37,7 +37,7 @@ void adopt_unnamed(Database& database, const RunRow& run, Interval held) {
 
 // Takes away what was booked after the scheduler's end. What was guessed from the job's processes is cut to the
 // scheduler's start and share; a process that outlives the job goes on holding.
-void trim(Database& database, const Settling& settling) {
+void trim_spans(Database& database, const Settling& settling) {
   const auto holdings = [&] { return holdings_of(database, settling.run->id, settling.device_uuid); };
   const auto is_guess = [&](const SpanRow& span) {
     return span.source == kByProcess && !span.time.within(settling.held).empty();
@@ -117,7 +117,7 @@ void settle(Database& database, std::vector<Settling> settlings) {
   const std::span scheduled(settlings.begin(), resumed.begin());
   for (const Settling& settling : scheduled) {
     adopt_unnamed(database, *settling.run, settling.held);
-    trim(database, settling);
+    trim_spans(database, settling);
   }
   for (const Settling& settling : scheduled) fill_gaps(database, settling);
   for (const Settling& settling : resumed) resume(database, settling);

@@ -11,9 +11,9 @@ namespace gauger::top {
 namespace {
 
 // What we draw with, and the same in ASCII.
-constexpr std::wstring_view kDrawing = L"▁▂▃▄▅▆▇█■·─│└…▲▼";
+constexpr std::wstring_view kFineDrawing = L"▁▂▃▄▅▆▇█■·─│└…▲▼";
 constexpr std::wstring_view kPlainDrawing = L"_.,-=+*#|.-|`>^v";
-static_assert(kDrawing.size() == kPlainDrawing.size());
+static_assert(kFineDrawing.size() == kPlainDrawing.size());
 
 std::u32string letters_of(const std::string& utf8) {
   static const auto& decoder = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
@@ -52,7 +52,7 @@ Line& Line::add(const Line& other) {
 Line& Line::add(wchar_t letter, Ink ink) {
   const int places = places_of(letter);
   if (places < 0) {
-    const std::size_t drawing = kDrawing.find(letter);
+    const std::size_t drawing = kFineDrawing.find(letter);
     letter = drawing == std::wstring_view::npos ? L'?' : kPlainDrawing[drawing];
   }
   if (places != 0) glyphs_.push_back({letter, ink});

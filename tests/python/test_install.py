@@ -68,7 +68,7 @@ def clone(home):
 def bare(home):
     """The variables of a machine that has a compiler, which writes compiler.log, and little else."""
     commands = json.loads((BUILD / "compile_commands.json").read_text())
-    compiler, *words = next(entry["command"] for entry in commands if entry["file"].endswith("base/text.cpp")).split()
+    compiler, *words = next(entry["command"] for entry in commands if entry["file"].endswith("base/log.cpp")).split()
     order = [word for word in words if word.startswith(("-O", "-f", "-W", "-std"))]
     tools = home / "tools"
     tools.mkdir()
