@@ -30,7 +30,7 @@ def missed_and_due(monitor: str, rate: int, seconds: float) -> tuple[int, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--seconds", type=float, default=10)
     arguments = parser.parse_args()
 
     cores = len(os.sched_getaffinity(0))

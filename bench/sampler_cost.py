@@ -35,6 +35,8 @@ CASES = [
     Case("the same in a cgroup, v1", 1000, 60, cgroup_version=1),
     Case("the same in a cgroup, v2", 1000, 60, cgroup_version=2),
     Case("100 processes, all waking", 100, 3, waking=True),
+    # What a tick costs before any sleeper is added.
+    Case("2 processes, one busy", 2, 0),
 ]
 
 
@@ -91,7 +93,7 @@ def compare(build: Path, case: Case, seconds: float, rounds: int) -> bool | None
             costs = [[measure(each, pids, length).microseconds for each, length in samplers] for _ in range(rounds)]
     ours, plain, psutil = (statistics.median(column) for column in zip(*costs, strict=True))
     print(f"{case.name:28}{ours:>7,.0f}{plain:>9,.0f}{psutil:>9,.0f}", end="")
-    print(f"{plain / ours:>12.1f}{case.target:>8}{psutil / ours:>11.0f}", flush=True)
+    print(f"{plain / ours:>12.1f}{case.target or '':>8}{psutil / ours:>11.0f}", flush=True)
     return bool(plain / ours >= case.target)
 
 
