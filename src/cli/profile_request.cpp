@@ -5,6 +5,7 @@
 #include <csignal>
 #include <future>
 
+#include "base/duration_range.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -26,10 +27,7 @@ std::string variable(const char* name) {
 }
 
 Duration interval_named(std::string_view text) {
-  const Duration interval = parse_duration(text);
-  if (interval >= profile::kShortestInterval && interval <= profile::kLongestInterval) return interval;
-  throw UsageError(quote(text) + " is not between " + format_duration(profile::kShortestInterval) + " and " +
-                   format_duration(profile::kLongestInterval));
+  return parse_duration_between(text, profile::kShortestInterval, profile::kLongestInterval);
 }
 
 std::filesystem::path path_named(std::string_view text) {

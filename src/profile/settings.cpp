@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "base/duration_range.h"
 #include "base/text.h"
 
 namespace gauger::profile {
@@ -10,10 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 Duration interval_of(const Node& node, Duration longest) {
-  const Duration interval = parsed(node, parse_duration);
-  if (interval >= kShortestInterval && interval <= longest) return interval;
-  throw Refusal(node, quote(node.text) + " is not between " + format_duration(kShortestInterval) + " and " +
-                          format_duration(longest));
+  return parsed(node, [&](std::string_view text) { return parse_duration_between(text, kShortestInterval, longest); });
 }
 
 std::vector<Level> levels_of(const Node& node) {

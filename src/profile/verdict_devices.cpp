@@ -20,7 +20,8 @@ std::string names_of(const Case& facts, const std::vector<const DeviceTracks*>& 
   return listed(names);
 }
 
-std::vector<const DeviceTracks*> devices_where(const Case& facts, const std::function<bool(const DeviceTracks&)>& test) {
+std::vector<const DeviceTracks*> devices_where(const Case& facts,
+                                               const std::function<bool(const DeviceTracks&)>& test) {
   std::vector<const DeviceTracks*> found;
   for (const DeviceTracks& use : facts.devices) {
     if (test(use)) found.push_back(&use);
@@ -75,7 +76,8 @@ Track while_devices_wait(const Case& facts, const Excerpt& node, Track track) {
 }
 
 std::optional<RankedVerdict> gpu_util_bound(const Case& facts) {
-  const auto known = devices_where(facts, [&](const DeviceTracks& use) { return utilization_of(facts, use).has_value(); });
+  const auto known =
+      devices_where(facts, [&](const DeviceTracks& use) { return utilization_of(facts, use).has_value(); });
   const Figure ratio = facts.summary.gpu_utilization_ratio.mean;
   if (known.empty() || known.size() < facts.devices.size() || ratio < facts.thresholds.gpu_util_ratio) return {};
   std::string evidence =

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/duration_range.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "sampler/requests.h"
@@ -51,11 +52,7 @@ constexpr std::array<Flag, 20> kFlags{{
     {"--pid", true, [](FlagsDraft& draft, std::string_view value) { draft.flags.plan.pid = pid_of(value); }},
     {"--interval", true,
      [](FlagsDraft& draft, std::string_view value) {
-       const Duration interval = parse_duration(value);
-       if (interval < profile::kShortestInterval || interval > profile::kLongestInterval) {
-         throw UsageError(quote(value) + " is not from 10ms to 1m");
-       }
-       draft.flags.plan.interval = interval;
+       draft.flags.plan.interval = parse_duration_between(value, profile::kShortestInterval, profile::kLongestInterval);
      }},
     {"--levels", true,
      [](FlagsDraft& draft, std::string_view value) {

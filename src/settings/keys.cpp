@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/duration_range.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -14,9 +15,7 @@ constexpr int kHighestLimit = 1'000'000;
 constexpr int kHighestXid = 999;
 
 Duration period_of(const std::string& text, Duration shortest, Duration longest = std::chrono::hours{1}) {
-  const Duration length = parse_duration(text);
-  if (length >= shortest && length <= longest) return length;
-  throw UsageError(quote(text) + " is not between " + format_duration(shortest) + " and " + format_duration(longest));
+  return parse_duration_between(text, shortest, longest);
 }
 
 std::string name_of(const std::string& text) {

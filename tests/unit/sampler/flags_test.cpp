@@ -58,7 +58,7 @@ TEST(Flags, AMistakeIsNamed) {
       {{"--pid"}, "--pid needs a value"},
       {{"--pid", "-1"}, "--pid: '-1' is not a PID"},
       {{"--pid", "99999999999"}, "is not a PID"},
-      {{"--interval", "61s"}, "is not from 10ms to 1m"},
+      {{"--interval", "61s"}, "is not between 10ms and 1m"},
       {{"--reaped=-1"}, "is not a count of microseconds"},
       {{"--requests=yes"}, "takes no value"},
       {{"--library", "fans.so"}, "NAME=FILE"},
