@@ -189,9 +189,9 @@ def test_a_sampler_that_dies_costs_only_its_samples(gauger):
     kill_sampler = (
         "import glob, os, time\n"
         "time.sleep(0.3)\n"
-        "for file in glob.glob(f'/proc/{os.getppid()}/task/*/children'):\n"
-        "    for pid in open(file).read().split():\n"
-        "        if open(f'/proc/{pid}/comm').read() == 'gauger-sampler\\n': os.kill(int(pid), 9)\n"
+        "lists = [open(file).read() for file in glob.glob(f'/proc/{os.getppid()}/task/*/children')]\n"
+        "for pid in ' '.join(lists).split():\n"
+        "    if open(f'/proc/{pid}/comm').read() == 'gauger-sampler\\n': os.kill(int(pid), 9)\n"
     )
     command = python(kill_sampler + BURN.format(0.3) + "os._exit(6)")
     summary, result = summary_of(gauger, "--output", gauger.home / "out", *command, status=6)

@@ -142,7 +142,8 @@ def test_a_reader_of_the_summary_that_has_gone_does_not_cost_the_status(gauger):
 @pytest.mark.parametrize("script, status", [("exit 0", 0), ("exit 200", 200), ("kill -9 $$", 137), ("kill -2 $$", 130)])
 def test_its_status_is_ours(gauger, script, status):
     file = gauger.home / "summary.json"
-    gauger.run("profile", "--summary", file, "sh", "-c", script, status=status)
+    # A shell that runs the tests in the background leaves SIGINT ignored.
+    gauger.run("profile", "--summary", file, "sh", "-c", script, status=status, prefix=("env", "--default-signal=INT"))
     assert json.loads(file.read_text())["exit_code"] == status
 
 
