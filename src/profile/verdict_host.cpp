@@ -115,7 +115,7 @@ bool mostly_waits(const Case& facts, const Excerpt& node, double cpus, const Hea
 // PSS is read seldom, so what RSS has grown by since is added to it. It is never under the mean of the processes' RSS,
 // but for pages that outsiders share.
 Track unshared_memory(const Case& facts, const Excerpt& node, const Track& rss) {
-  const Track pss = track_of(facts, node, "pss_bytes");
+  Track pss = track_of(facts, node, "pss_bytes");
   if (rss.empty()) return pss;
   double last_reading = kUnknown;
   double rss_at_reading = 0;
