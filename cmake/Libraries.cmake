@@ -5,7 +5,9 @@ find_package(CURL REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenSSL REQUIRED)
+find_package(PostgreSQL REQUIRED)
 find_package(SQLite3 REQUIRED)
+find_package(ZLIB REQUIRED)
 find_path(MUSTACHE_HEADERS kainjow/mustache.hpp REQUIRED)
 
 # These have no CMake package, or one whose target's name differs between distributions.

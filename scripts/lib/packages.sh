@@ -6,12 +6,13 @@ BUILD_PACKAGES=(
   g++ cmake ninja-build ccache tzdata
   'libcurl4-openssl-dev|libcurl4-gnutls-dev|libcurl4-nss-dev'
   libssl-dev nlohmann-json3-dev libyaml-cpp-dev libcsv-dev libcctz-dev libcli11-dev libfmt-dev libsqlite3-dev
-  libcrypt-dev libncurses-dev libkainjow-mustache-dev libgtest-dev libgmock-dev
+  libpq-dev zlib1g-dev esbuild libcrypt-dev libncurses-dev libkainjow-mustache-dev libgtest-dev libgmock-dev
 )
 # shellcheck disable=SC2034  # These three are for the scripts that source this file.
 {
   TEST_PACKAGES=(
     python3-pytest python3-pip python3-venv git ca-certificates openssl sqlite3 patchelf iproute2 tmux chromium
+    python3-aiosmtpd
   )
   LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck python3-venv git)
   SERVER_PACKAGES=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server)

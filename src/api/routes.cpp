@@ -2,6 +2,7 @@
 
 #include "api/access.h"
 #include "api/event_stream.h"
+#include "api/page.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "compat/rest.h"
@@ -31,6 +32,14 @@ void refuse_parameters(const http::Request& request) {
   }
 }
 
+std::optional<report::Subject> subject_at(std::string_view path) {
+  using report::Subject;
+  for (const Subject subject : {Subject::kReport, Subject::kJob, Subject::kFindings, Subject::kTimeline}) {
+    if (path == report::route_of(subject)) return subject;
+  }
+  return std::nullopt;
+}
+
 int pid_of(const http::Request& request) {
   const auto& given = request.parameters;
   const auto pid = given.size() == 1 && given[0].first == "pid" ? parse_number<int>(given[0].second) : std::nullopt;
@@ -47,8 +56,8 @@ std::optional<std::string> Routes::refusal(const http::Request& request) const {
 
 bool Routes::is_slow(const http::Request& request) const {
   const std::string& path = request.path;
-  const bool reads_ledger = path == "/api/v1/report" || path == "/api/v1/job" || path == "/api/v1/process" ||
-                            path.starts_with(compat::kRestProcessPrefix);
+  const bool reads_ledger =
+      subject_at(path) || path == "/api/v1/process" || path.starts_with(compat::kRestProcessPrefix);
   return reads_ledger && !refusal(request);
 }
 
@@ -82,8 +91,8 @@ http::Response Routes::route(const http::Request& request) {
   if (path == "/api/v1/process") return {200, kJson, wire::stays_json(backend_.process(pid_of(request)))};
   if (path == "/api/v1/events") return event_stream(backend_.events(), request);
   if (path.starts_with(compat::kRestPrefix)) return compat::answer_rest(backend_, path, options_.zone);
-  if (path == "/api/v1/report") return read_books(report::Subject::kReport, request);
-  if (path == "/api/v1/job") return read_books(report::Subject::kJob, request);
+  if (const auto subject = subject_at(path)) return read_books(*subject, request);
+  if (path == "/") return page();
   throw NotFound(
       "there is no " + quote(path) +
       "; there are /metrics, /healthz, /dcgm/..., and under /api/v1: ps, snapshot, process, events, report, job");
@@ -99,13 +108,12 @@ http::Response Routes::metrics() {
 http::Response Routes::read_books(report::Subject subject, const http::Request& request) {
   report::Request question = report::read_request(subject, request.parameters, options_.zone, to_seconds(clock_.now()));
   question.query.prices = options_.prices;
-  question.query.most_rows = kMostRows;
+  question.rules = options_.finding_rules;
+  if (!question.limit) question.query.most_rows = kMostRows;
   const auto books = backend_.open_books();
   books->database().set_deadline(kLongestQuery);
-  const char* type = question.format == report::Format::kJson  ? kJson
-                     : question.format == report::Format::kCsv ? kCsv
-                                                               : kText;
-  return {200, type, report::answer(*books, question)};
+  constexpr std::array kTypes{kText, kJson, kCsv, "text/html; charset=utf-8"};
+  return {200, kTypes.at(static_cast<std::size_t>(question.format)), report::answer(*books, question)};
 }
 
 }  // namespace gauger::api

@@ -27,6 +27,7 @@ struct Options {
   bool opens_dcgm_routes = false;
   // Series to serve after our own, if any.
   std::function<std::string(const Snapshot&)> more_metrics;
+  FindingRules finding_rules;
 };
 
 class Routes final : public http::Service {

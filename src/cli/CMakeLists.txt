@@ -1,4 +1,4 @@
-gauger_layer(cli USES imports modes sampler top LIBRARIES CLI11::CLI11)
+gauger_layer(cli USES hub imports modes notify sampler top LIBRARIES CLI11::CLI11)
 # The parser runs once, and optimising it would only slow the build.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

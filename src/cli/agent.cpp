@@ -53,7 +53,9 @@ void recall_from(const std::filesystem::path& file, const std::string& node, mod
   const modes::ParentLine parent;
   const auto settings = arguments.load_settings();
   modes::PrivateEngine engine(settings, modes::scenario_of(arguments.flags()));
-  api::Routes routes(engine.agent(), {"", settings.prices, settings.timezone}, system_clock());
+  api::Routes routes(engine.agent(),
+                     {.prices = settings.prices, .zone = settings.timezone, .finding_rules = settings.findings},
+                     system_clock());
   http::Server server({{.socket_path = parent.socket()}}, {}, routes);
   engine.start([&] { server.wake_streams(); });
   parent.say_ready();
@@ -67,6 +69,7 @@ int run_agent(const Arguments& arguments) {
   const auto settings = arguments.load_settings();
   const auto addresses = addresses_of(settings);
   api::Options options{modes::token_of(settings), settings.prices, settings.timezone, settings.dcgm_open_routes};
+  options.finding_rules = settings.findings;
   std::optional<compat::AgentSeries> dcgm_series;
   if (!settings.dcgm_counters.empty()) {
     dcgm_series.emplace(settings);

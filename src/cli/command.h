@@ -55,9 +55,15 @@ struct Command {
 // One file defines each.
 Command ps_command();
 Command agent_command();
+Command hub_command();
 Command report_command();
+Command findings_command();
 Command job_command();
 std::vector<Command> import_commands();
+Command import_prometheus_command();
+Command ledger_backup_command();
+Command ledger_merge_command();
+Command ledger_close_command();
 Command profile_command();
 Command doctor_command();
 Command demo_command();

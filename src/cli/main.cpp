@@ -10,9 +10,12 @@ namespace {
 constexpr std::string_view kExporter = "dcgm-exporter";
 
 std::vector<Command> commands() {
-  std::vector<Command> all{ps_command(), top_command(), agent_command(), report_command(), job_command()};
+  std::vector<Command> all{ps_command(),     top_command(), agent_command(),   hub_command(),
+                           report_command(), job_command(), findings_command()};
   std::ranges::move(import_commands(), std::back_inserter(all));
-  all.push_back(profile_command());
+  all.push_back(import_prometheus_command());
+  all.push_back({"ledger", "Back up, merge or close the books"});
+  all.insert(all.end(), {ledger_backup_command(), ledger_merge_command(), ledger_close_command(), profile_command()});
   all.insert(all.end(), {info_command(), dmon_command(), health_command(), status_command(), policy_command(),
                          process_command(), topology_command()});
   all.push_back({std::string(kExporter), "Serve dcgm-exporter's metrics, with its flags"});

@@ -25,10 +25,11 @@ void print_from_books(report::Subject subject, report::Parameters parameters, co
       log_line("the agent at " + agent->address() + " answers, with its own prices; --embedded would use yours");
     }
     if (can_be_named(settings.timezone)) parameters.emplace_back("timezone", settings.timezone.name());
-    print(agent->read_books(subject == report::Subject::kJob ? "/api/v1/job" : "/api/v1/report", parameters));
+    print(agent->read_books(report::route_of(subject), parameters));
     return;
   }
   request.query.prices = settings.prices;
+  request.rules = settings.findings;
   ledger::Ledger books(ledger_file(settings), ledger::Ledger::Access::kRead);
   print(report::answer(books, request));
 }

@@ -1,1 +1,1 @@
-gauger_layer(http USES base LIBRARIES Boost::headers OpenSSL::SSL CURL::libcurl)
+gauger_layer(http USES base LIBRARIES Boost::headers OpenSSL::SSL CURL::libcurl ZLIB::ZLIB)

@@ -44,6 +44,15 @@ class Transfer {
     return finish();
   }
 
+  Response post(const Target& target, std::string_view json) && {
+    const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(
+        curl_slist_append(nullptr, "Content-Type: application/json"), curl_slist_free_all);
+    set(CURLOPT_HTTPHEADER, headers.get());
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(json.size()));
+    set(CURLOPT_POSTFIELDS, json.data());
+    return std::move(*this).get(target);
+  }
+
   // `take` is called between libcurl's turns, so it may throw, and while it is slow nothing more is read.
   Response stream(const Target& target, const std::function<void(std::string_view)>& take,
                   const std::stop_token& stop) && {
@@ -162,6 +171,10 @@ class Transfer {
 
 Response fetch(const Peer& peer, std::string_view path, const Pairs& parameters) {
   return Transfer(peer).get({std::string(path), parameters});
+}
+
+Response post(const Peer& peer, std::string_view path, std::string_view json) {
+  return Transfer(peer).post({std::string(path), {}}, json);
 }
 
 Response fetch_stream(const Peer& peer, std::string_view path, const Pairs& parameters,

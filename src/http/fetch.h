@@ -31,8 +31,11 @@ struct Peer {
 // uses no proxy.
 Response fetch(const Peer& peer, std::string_view path, const Pairs& parameters);
 
-// The same for an answer without an end, whose bytes go to `take` as they come if its status is 200. Returns when the
-// answer ends or `stop` is asked for. `peer.timeout` is the longest silence. What `take` throws is passed on.
+// POST of JSON, and otherwise the same.
+Response post(const Peer& peer, std::string_view path, std::string_view json);
+
+// As `fetch`, for an answer without an end, whose bytes go to `take` as they come if its status is 200. Returns when
+// the answer ends or `stop` is asked for. `peer.timeout` is the longest silence. What `take` throws is passed on.
 Response fetch_stream(const Peer& peer, std::string_view path, const Pairs& parameters,
                       const std::function<void(std::string_view)>& take, const std::stop_token& stop);
 

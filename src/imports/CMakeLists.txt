@@ -1,1 +1,1 @@
-gauger_layer(imports USES settings LIBRARIES fmt::fmt system::csv OpenSSL::Crypto)
+gauger_layer(imports USES http wire LIBRARIES fmt::fmt system::csv OpenSSL::Crypto)

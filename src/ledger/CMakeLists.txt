@@ -1,1 +1,1 @@
-gauger_layer(ledger USES wire LIBRARIES SQLite::SQLite3)
+gauger_layer(ledger USES wire LIBRARIES SQLite::SQLite3 PostgreSQL::PostgreSQL)

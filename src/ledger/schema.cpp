@@ -3,6 +3,11 @@
 #include <array>
 
 #include "base/error.h"
+#include "ledger/schema_close.h"
+#include "ledger/schema_hub.h"
+#include "ledger/schema_notify.h"
+#include "ledger/schema_prom.h"
+#include "ledger/schema_ship.h"
 
 namespace gauger::ledger {
 namespace {
@@ -170,7 +175,9 @@ ALTER TABLE processes ADD measured_seconds DOUBLE PRECISION;
 )sql";
 
 // Step N makes format N from the one before. A step that has been released is never edited.
-constexpr std::array kSteps{kFormat1, kFormat2};
+const std::string kFormat3 =
+    std::string(kFormat3Ship).append(kFormat3Hub).append(kFormat3Notify).append(kFormat3Prom).append(kFormat3Close);
+const std::array<std::string_view, 3> kSteps{kFormat1, kFormat2, kFormat3};
 
 }  // namespace
 

@@ -36,4 +36,10 @@ double ReportRow::mean_share() const {
   return quotient(bill.amounts.allocated, Int128{item->held.length()} * kWhole).value_or(0);
 }
 
+void Report::keep_first(std::size_t count) {
+  if (rows.size() <= count) return;
+  rows_left_out += rows.size() - count;
+  rows.resize(count);
+}
+
 }  // namespace gauger

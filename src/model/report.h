@@ -69,6 +69,10 @@ struct Report {
   Bill total;
   std::vector<ReportRow> rows;
   Fleet fleet;
+  // They are in `total` all the same.
+  std::size_t rows_left_out = 0;
+
+  void keep_first(std::size_t count);
 };
 
 struct JobCard {

@@ -10,19 +10,24 @@ namespace {
 
 constexpr std::size_t kMostFilters = 1000;
 
-std::optional<std::string> only_value(const Parameters& parameters, std::string_view name) {
-  std::optional<std::string> found;
-  for (const auto& [key, value] : parameters) {
-    if (key != name) continue;
-    if (found) throw UsageError(key + " is given twice");
-    found = value;
-  }
-  return found;
-}
+struct SubjectTerms {
+  std::string_view route;
+  std::string_view parameters;
+  std::string_view formats;
+};
+
+// In the order of Subject, and of Format.
+constexpr auto kSubjects = std::to_array<SubjectTerms>({{"report", "by,limit,summary,top", "text,json,csv,html"},
+                                                        {"job", "id", "text,json"},
+                                                        {"findings", "id,kind,limit,rank", "text,json,csv"},
+                                                        {"timeline", "id,step", "json,csv"}});
+constexpr auto kFormatNames = std::to_array<std::string_view>({"text", "json", "csv", "html"});
+
+const SubjectTerms& terms_of(Subject subject) { return kSubjects.at(static_cast<std::size_t>(subject)); }
 
 void refuse_unknown(const Parameters& parameters, Subject subject) {
   std::vector<std::string_view> names{"from", "to", "last", "month", "where", "timezone", "format"};
-  names.emplace_back(subject == Subject::kJob ? "id" : "by");
+  std::ranges::copy(split(terms_of(subject).parameters, ','), std::back_inserter(names));
   for (const auto& [name, value] : parameters) {
     if (std::ranges::count(names, name) == 0) {
       throw UsageError("unknown parameter " + quote(name) + "; there are " + join(names, ", "));
@@ -83,14 +88,39 @@ std::vector<ledger::Filter> filters_of(const Parameters& parameters) {
 }
 
 Format format_of(const std::string& name, Subject subject) {
-  if (name == "text") return Format::kText;
-  if (name == "json") return Format::kJson;
-  if (name == "csv" && subject == Subject::kReport) return Format::kCsv;
-  throw UsageError("unknown format " + quote(name) + "; there are " +
-                   (subject == Subject::kJob ? "text and json" : "text, json and csv"));
+  const auto known = split(terms_of(subject).formats, ',');
+  if (std::ranges::count(known, name) == 0) {
+    throw UsageError("unknown format " + quote(name) + "; there are " + join(known, ", "));
+  }
+  return static_cast<Format>(std::ranges::find(kFormatNames, name) - kFormatNames.begin());
+}
+
+std::optional<std::size_t> limit_of(const Parameters& parameters) {
+  const auto text = only_value(parameters, "limit");
+  if (!text) return std::nullopt;
+  if (const auto limit = parse_number<std::size_t>(*text); limit > 0U) return limit;
+  throw UsageError(quote(*text) + " is not a limit; write a whole number above 0");
+}
+
+bool wants_summary(const Parameters& parameters) {
+  const std::string text = only_value(parameters, "summary").value_or("false");
+  if (text != "true" && text != "false") throw UsageError("summary is true or false, not " + quote(text));
+  return text == "true";
 }
 
 }  // namespace
+
+std::string route_of(Subject subject) { return "/api/v1/" + std::string(terms_of(subject).route); }
+
+std::optional<std::string> only_value(const Parameters& parameters, std::string_view name) {
+  std::optional<std::string> found;
+  for (const auto& [key, value] : parameters) {
+    if (key != name) continue;
+    if (found) throw UsageError(key + " is given twice");
+    found = value;
+  }
+  return found;
+}
 
 Window read_window(const Parameters& parameters, const settings::Zone& zone, Seconds now) {
   const auto from = only_value(parameters, "from");
@@ -129,6 +159,10 @@ Request read_request(Subject subject, const Parameters& parameters, const settin
   query.where = filters_of(parameters);
   query.job = only_value(parameters, "id").value_or("");
   if (subject == Subject::kJob && query.job.empty()) throw UsageError("the job's id is missing");
+  request.parameters = parameters;
+  request.now = now;
+  request.limit = limit_of(parameters);
+  request.is_summary = wants_summary(parameters) || request.format == Format::kHtml;
   return request;
 }
 

@@ -5,20 +5,34 @@
 #include <vector>
 
 #include "ledger/query.h"
+#include "model/finding_rules.h"
 
 namespace gauger::report {
 
 // A question to the books as it was typed: a command's flags, or a URL's parameters, which have the same names.
 using Parameters = std::vector<std::pair<std::string, std::string>>;
 
-enum class Subject { kReport, kJob };
-enum class Format { kText, kJson, kCsv };
+enum class Subject { kReport, kJob, kFindings, kTimeline };
+enum class Format { kText, kJson, kCsv, kHtml };
 
 struct Request {
   Subject subject = Subject::kReport;
   Format format = Format::kJson;
   ledger::Query query;
+  FindingRules rules;
+  // All of them, for those that only one subject reads.
+  Parameters parameters;
+  Seconds now = 0;
+  // The most rows to give, the first of them.
+  std::optional<std::size_t> limit;
+  // The utilisation report, and not one table.
+  bool is_summary = false;
 };
+
+// Where the API answers it.
+std::string route_of(Subject subject);
+// Throws UsageError if it is given twice.
+std::optional<std::string> only_value(const Parameters& parameters, std::string_view name);
 
 struct Window {
   std::optional<Seconds> from;

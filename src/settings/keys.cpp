@@ -74,6 +74,10 @@ void read_dcgm_routes(Settings& settings, const std::string& text) {
   settings.dcgm_open_routes = is_first_of(to_lower(text), "open", "guarded");
 }
 
+void read_ship_tls(Settings& settings, const std::string& text) {
+  settings.ships_in_clear = is_first_of(to_lower(text), "optional", "required");
+}
+
 using Text = const std::string&;
 
 constexpr auto kKeys = std::to_array<Key>({
@@ -105,6 +109,11 @@ constexpr auto kKeys = std::to_array<Key>({
     {"dcgm_counters", +[](Settings& into, Text text) { into.dcgm_counters = text; }},
     {"dcgm_host_label", &read_host_label},
     {"dcgm_routes", &read_dcgm_routes},
+    {"hub", +[](Settings& into, Text text) { into.hub = trim(text); }},
+    {"ship_token_file", &Settings::ship_token_file},
+    {"ship_interval", +[](Settings& into, Text text) { into.ship_interval = period_of(text, Duration{100}); }},
+    {"snapshot_interval", +[](Settings& into, Text text) { into.snapshot_interval = period_of(text, Duration{100}); }},
+    {"ship_tls", &read_ship_tls},
 });
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/finding_rules.h"
 #include "model/policy.h"
 #include "model/prices.h"
 #include "settings/zone.h"
@@ -48,6 +49,15 @@ struct Settings {
 
   Zone timezone{""};
   PriceList prices;
+  FindingRules findings;
+
+  // Where an agent ships to. It sends this token, and a hub asks for it.
+  std::string hub;
+  std::filesystem::path ship_token_file;
+  Duration ship_interval = std::chrono::minutes{1};
+  Duration snapshot_interval = std::chrono::seconds{15};
+  // The token may cross a network without TLS.
+  bool ships_in_clear = false;
 };
 
 // The values of each flag that was given, by its name without the leading dashes.

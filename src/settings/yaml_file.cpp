@@ -1,12 +1,11 @@
 #include "settings/yaml_file.h"
 
-#include <yaml-cpp/yaml.h>
-
 #include <set>
 
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "settings/findings_section.h"
 #include "settings/keys.h"
 
 namespace gauger::settings {
@@ -15,45 +14,6 @@ namespace {
 constexpr std::size_t kLongestFile = 1 << 20;
 constexpr std::size_t kMostPrices = 1000;
 constexpr double kHighestPrice = 1e9;
-
-// A key of a map and its value. Errors point at the key, as a value that is left out has no line.
-struct Entry {
-  std::string name;
-  YAML::Node value;
-  YAML::Mark mark;
-
-  [[noreturn]] void refuse(const std::string& cause) const { throw YAML::Exception(mark, name + ": " + cause); }
-
-  std::string text_of(const YAML::Node& node) const {
-    if (node.IsNull()) refuse("it has no value");
-    if (!node.IsScalar()) refuse("it takes a single value");
-    return node.Scalar();
-  }
-
-  // Runs `read`, and gives what it refuses this entry's place.
-  auto reading(const auto& read) const {
-    try {
-      return read();
-    } catch (const UsageError& error) {
-      refuse(error.what());
-    }
-  }
-};
-
-std::vector<Entry> entries_of(const YAML::Node& map, const std::vector<std::string_view>& names) {
-  if (!map.IsMap()) throw YAML::Exception(map.Mark(), "write `key: value` here, with keys among " + join(names, ", "));
-  std::vector<Entry> entries;
-  for (const auto& pair : map) {
-    const Entry entry{pair.first.Scalar(), pair.second, pair.first.Mark()};
-    if (std::ranges::count(names, entry.name) == 0) {
-      throw YAML::Exception(entry.mark,
-                            "unknown key " + quote(entry.name) + "; the keys here are " + join(names, ", "));
-    }
-    if (std::ranges::count(entries, entry.name, &Entry::name) > 0) entry.refuse("it is given twice");
-    entries.push_back(entry);
-  }
-  return entries;
-}
 
 Money money_of(const std::string& text) {
   const auto amount = parse_number<double>(text);
@@ -111,7 +71,7 @@ void assign(Settings& settings, const Key& key, const Entry& entry, const Places
   } else {
     values.push_back(entry.text_of(entry.value));
   }
-  if (key.is_path() && !values[0].empty()) {
+  if (key.is_path() && !values[0].empty() && values[0].find("://") == std::string::npos) {
     values[0] =
         values[0].starts_with("~/") ? places.home() / values[0].substr(2) : settings.file.parent_path() / values[0];
   }
@@ -145,11 +105,12 @@ profile::Node plain_node(const YAML::Node& from, const YAML::Mark& mark, std::si
 profile::Node read_document(Settings& settings, const YAML::Node& document, const Places& places) {
   std::vector<std::string_view> names;
   for (const Key& key : keys()) names.push_back(key.name);
-  names.insert(names.end(), {"prices", "profile"});
+  names.insert(names.end(), {"prices", "findings", "profile"});
   const auto entries = entries_of(document, names);
   for (const Entry& entry : entries) {
     const auto key = std::ranges::find(keys(), entry.name, &Key::name);
     if (key != keys().end()) assign(settings, *key, entry, places);
+    if (entry.name == "findings") settings.findings = finding_rules_of(entry);
   }
   // Last, as their dates are in the file's own zone: a bill does not depend on who asks for it.
   if (const auto list = std::ranges::find(entries, "prices", &Entry::name); list != entries.end()) {

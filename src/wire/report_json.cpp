@@ -94,6 +94,7 @@ std::string report_json(const Report& report, const Zone& zone) {
   ObjectWriter writer;
   writer.members(heading_record(report, zone)).object("total", amounts_record(report.total));
   write_rows(writer, "rows", report, zone);
+  writer.members({{"rows_left_out", static_cast<std::int64_t>(report.rows_left_out)}});
   return writer.object("fleet", fleet_record(report.fleet)).finish();
 }
 

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "http/message.h"
+
+namespace gauger::api {
+
+// The web page, whole in one answer. It holds no data.
+http::Response page();
+
+}  // namespace gauger::api

@@ -1,0 +1,12 @@
+#include "cli/send.h"
+
+#include "base/error.h"
+
+namespace gauger::cli {
+
+Options send_options() { return {{"send", Option::Kind::kSwitch, "", "UNBUILT"}}; }
+
+int send_report(const report::Parameters&, const Arguments&) { throw Error("UNBUILT"); }
+int send_notices(const report::Parameters&, const Arguments&) { throw Error("UNBUILT"); }
+
+}  // namespace gauger::cli

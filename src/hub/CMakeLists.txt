@@ -1,0 +1,1 @@
+gauger_layer(hub USES api)

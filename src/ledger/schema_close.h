@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+// UNBUILT: a part of format 3, to be moved into schema.cpp.
+namespace gauger::ledger {
+
+inline constexpr std::string_view kFormat3Close = R"sql(
+)sql";
+
+}  // namespace gauger::ledger

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace gauger {
+
+// UNBUILT
+struct FindingRules {};
+
+}  // namespace gauger

@@ -1,0 +1,1 @@
+gauger_layer(notify USES http report)

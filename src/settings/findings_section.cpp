@@ -1,0 +1,7 @@
+#include "settings/findings_section.h"
+
+namespace gauger::settings {
+
+FindingRules finding_rules_of(const Entry& section) { section.refuse("UNBUILT"); }
+
+}  // namespace gauger::settings
