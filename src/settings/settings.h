@@ -12,6 +12,28 @@
 
 namespace gauger::settings {
 
+// Where `--send` delivers to. docs/sending.md explains each.
+struct Sending {
+  std::string smtp_url;
+  std::string smtp_user;
+  // Mail may cross a network without TLS. A password never does.
+  bool mails_in_clear = false;
+  std::string mail_from;
+  std::vector<std::string> mail_to;
+  std::string alertmanager_url;
+  std::string webhook_url;
+
+  // An owner's address is the one given for the name, else the name at this domain.
+  std::string notice_domain;
+  std::map<std::string, std::string, std::less<>> notice_addresses;
+  Duration notice_gap = std::chrono::days{7};
+
+  int attempts = 4;
+  // Before the second attempt; it doubles for each later one.
+  Duration backoff = std::chrono::seconds{2};
+  Duration timeout = std::chrono::seconds{30};
+};
+
 // docs/settings.md explains each. What is empty was not set.
 struct Settings {
   // The file that was read.
@@ -58,6 +80,13 @@ struct Settings {
   Duration snapshot_interval = std::chrono::seconds{15};
   // The token may cross a network without TLS.
   bool ships_in_clear = false;
+
+  Sending sending;
+  std::filesystem::path smtp_password_file;
+  std::filesystem::path alertmanager_token_file;
+  std::filesystem::path webhook_url_file;
+  std::filesystem::path webhook_token_file;
+  std::filesystem::path send_authority_file;
 };
 
 // The values of each flag that was given, by its name without the leading dashes.
