@@ -2,6 +2,7 @@
 
 import pytest
 from harness import Gauger, fail_a_skip_in_ci
+from postgres import postgres, store  # noqa: F401
 
 
 @pytest.fixture
