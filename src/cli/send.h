@@ -8,6 +8,8 @@ namespace gauger::cli {
 
 // `--send`, `--dry-run` and the like.
 Options send_options();
+// Whether `--send` was given. Throws UsageError for one of the others without it.
+bool wants_sending(const Arguments& arguments);
 
 int send_report(const report::Parameters& parameters, const Arguments& arguments);
 int send_notices(const report::Parameters& parameters, const Arguments& arguments);

@@ -26,7 +26,8 @@ struct Sending {
   // An owner's address is the one given for the name, else the name at this domain.
   std::string notice_domain;
   std::map<std::string, std::string, std::less<>> notice_addresses;
-  Duration notice_gap = std::chrono::days{7};
+  // Under a week, so that a weekly run which comes a little early is not skipped.
+  Duration notice_gap = std::chrono::days{6};
 
   int attempts = 4;
   // Before the second attempt; it doubles for each later one.
