@@ -44,6 +44,7 @@ if(SKBUILD)
 endif()
 
 include(cmake/Libraries.cmake)
+add_subdirectory(web)
 foreach(layer IN LISTS GAUGER_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()
