@@ -1,13 +1,17 @@
 #include "base/text.h"
 #include "cli/modes.h"
 #include "cli/options.h"
+#include "cli/send.h"
 
 namespace gauger::cli {
 namespace {
 
 int run_report(const Arguments& arguments) {
-  auto parameters = parameters_of(arguments, {"by", "where"});
-  parameters.emplace_back("format", arguments.format({"text", "json", "csv"}));
+  auto parameters = parameters_of(arguments, {"by", "where", "limit", "top"});
+  parameters.emplace_back("format", arguments.format({"text", "json", "csv", "html"}));
+  if (arguments.has("summary")) parameters.emplace_back("summary", "true");
+  const auto is_given = [&](const Option& option) { return arguments.has(option.name); };
+  if (std::ranges::any_of(send_options(), is_given)) return send_report(parameters, arguments);
   print_from_books(report::Subject::kReport, std::move(parameters), arguments);
   return 0;
 }
@@ -18,16 +22,20 @@ Command report_command() {
   using enum Option::Kind;
   const Options own{{"by", kRepeated, "FIELD,...", "A row for each value of these; by default user"},
                     where_option(),
-                    {"timezone", kValue, "ZONE", "For times, days and months; by default the machine's"}};
+                    {"timezone", kValue, "ZONE", "For times, days and months; by default the machine's"},
+                    {"limit", kValue, "N", "Only the first N rows; the total still counts all"},
+                    {"summary", kSwitch, "", "The utilisation report: cluster, users, top jobs, change and findings"},
+                    {"top", kValue, "N", "How many jobs it lists; by default 10"}};
   const auto names = std::span(kFieldNames);
   return {"report",
           "Sum the device-hours that were held, used and wasted, and their cost",
           "  gauger report --last 7d\n"
           "  gauger report --month 2026-01 --by account,user --format csv\n"
-          "  gauger report --by run --where account=research\n\n"
+          "  gauger report --by run --where account=research\n"
+          "  gauger report --last 7d --format html > week.html\n\n"
           "Fields:\n  " +
               join(names.first(kOwnerFields.size()), " ") + "\n  " + join(names.subspan(kOwnerFields.size()), " "),
-          {window_options(), own, format_options("text|json|csv"), mode_options(), file_options()},
+          {window_options(), own, format_options("text|json|csv|html"), send_options(), mode_options(), file_options()},
           run_report};
 }
 
