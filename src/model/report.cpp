@@ -13,7 +13,7 @@ std::optional<double> quotient(Int128 dividend, Int128 divisor) {
 }  // namespace
 
 std::optional<double> Bill::cost() const {
-  return priced == 0 ? std::nullopt : quotient(charge, Int128{kMoneyUnit} * kWhole * kHour);
+  return priced == 0 && charge == 0 ? std::nullopt : quotient(charge, Int128{kMoneyUnit} * kWhole * kHour);
 }
 
 std::optional<double> Bill::price_per_hour() const { return quotient(charge, priced * kMoneyUnit); }
@@ -34,6 +34,12 @@ Bill& Bill::operator+=(const Bill& other) {
 
 double ReportRow::mean_share() const {
   return quotient(bill.amounts.allocated, Int128{item->held.length()} * kWhole).value_or(0);
+}
+
+std::optional<double> Report::amount_due() const {
+  Bill due = total;
+  for (const Adjustment& adjustment : adjustments) due += adjustment.row.bill;
+  return due.cost();
 }
 
 void Report::keep_first(std::size_t count) {

@@ -60,6 +60,14 @@ struct Fleet {
   DeviceTime free() const { return capacity.amounts.allocated - allocated - down; }
 };
 
+// What a closed month's books have come to say otherwise than its bill: late records, or a corrected price.
+struct Adjustment {
+  // `2026-01`.
+  std::string for_month;
+  // Its amounts are differences, and may be below zero.
+  ReportRow row;
+};
+
 struct Report {
   // Nothing if none was asked for and the ledger is empty.
   std::optional<Interval> window;
@@ -72,6 +80,13 @@ struct Report {
   // They are in `total` all the same.
   std::size_t rows_left_out = 0;
 
+  // Those in the window, which are shown as they were billed.
+  std::vector<std::string> closed_months;
+  // They are not in `total`.
+  std::vector<Adjustment> adjustments;
+
+  // The total's cost and the adjustments'.
+  std::optional<double> amount_due() const;
   void keep_first(std::size_t count);
 };
 
