@@ -52,13 +52,18 @@ Report read_report(Ledger& ledger, const Query& query) {
   return report;
 }
 
-std::vector<ProcessSummary> processes_of(Database& database, const Report& runs) {
+std::vector<ProcessSummary> processes_of(Database& database, const Query& query, const Report& runs) {
   std::unordered_set<std::string_view> wanted;
   for (const ReportRow& run : runs.rows) wanted.insert(run.labels.front());
   std::vector<ProcessSummary> processes;
+  const Periods periods(*runs.window, {}, query.zone, {});
+  const Scan of_job{periods, {}, query.job};
+  const auto job_values = of_job.job_values();
   auto row = database.prepare(
-      "SELECT p.pid, p.name, r.run, d.uuid, p.started, p.ended, p.peak_memory_bytes, p.used FROM processes p "
-      "JOIN runs r ON r.id = p.run_id JOIN devices d ON d.id = p.device_id ORDER BY p.started, p.pid");
+      "SELECT p.pid, p.name, r.run, d.uuid, p.started, p.ended, p.peak_memory_bytes, p.used FROM runs r "
+      "JOIN processes p ON p.run_id = r.id JOIN devices d ON d.id = p.device_id" +
+      of_job.job_condition("r") + " ORDER BY p.started, p.pid");
+  for (const std::string& value : job_values) row.bind(value);
   while (row.next()) {
     ProcessSummary process{static_cast<int>(row.integer()), std::string(row.text()),        std::string(row.text()),
                            std::string(row.text()),         {row.integer(), row.integer()}, row.optional_integer(),
@@ -87,7 +92,7 @@ JobCard card_of(Ledger& ledger, Query query) {
   std::ranges::stable_sort(card.runs.rows, {}, [](const ReportRow& row) { return row.item->held.from; });
   query.by = {Field::kNode, Field::kDevice, Field::kModel};
   card.devices = read_report(ledger, query);
-  card.processes = processes_of(ledger.database(), card.runs);
+  card.processes = processes_of(ledger.database(), query, card.runs);
   return card;
 }
 

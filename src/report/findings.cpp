@@ -4,6 +4,8 @@
 
 namespace gauger::report {
 
+FindingList findings_of(ledger::Ledger&, const Request&) { return {}; }  // UNBUILT
+
 std::string answer_findings(ledger::Ledger&, const Request&) { throw Error("UNBUILT"); }
 
 }  // namespace gauger::report

@@ -17,9 +17,16 @@ Json json_of(const Value& value) {
       value);
 }
 
-std::string line_of(const Record& record) {
+Json object_of(const Record& record) {
   Json object = Json::object();
   for (const auto& [name, value] : record) object[std::string(name)] = json_of(value);
+  return object;
+}
+
+std::string line_of(const Tree& tree) {
+  Json object = object_of(tree.members);
+  for (const auto& [name, record] : tree.objects) object[std::string(name)] = object_of(record);
+  for (const auto& [name, texts] : tree.texts) object[std::string(name)] = texts;
   return dump(object);
 }
 
@@ -35,7 +42,7 @@ ObjectWriter& ObjectWriter::members(const Record& record) {
 
 ObjectWriter& ObjectWriter::object(std::string_view name, const Record& record) {
   begin_member(name);
-  text_ += line_of(record);
+  text_ += dump(object_of(record));
   return *this;
 }
 
@@ -47,9 +54,14 @@ ObjectWriter& ObjectWriter::texts(std::string_view name, const std::vector<std::
 
 ObjectWriter& ObjectWriter::objects(std::string_view name, std::size_t count,
                                     const std::function<Record(std::size_t)>& record_at) {
+  return trees(name, count, [&](std::size_t i) { return Tree{record_at(i)}; });
+}
+
+ObjectWriter& ObjectWriter::trees(std::string_view name, std::size_t count,
+                                  const std::function<Tree(std::size_t)>& tree_at) {
   begin_member(name);
   text_ += '[';
-  for (std::size_t i = 0; i < count; ++i) text_.append(i == 0 ? "\n    " : ",\n    ").append(line_of(record_at(i)));
+  for (std::size_t i = 0; i < count; ++i) text_.append(i == 0 ? "\n    " : ",\n    ").append(line_of(tree_at(i)));
   text_ += count == 0 ? "]" : "\n  ]";
   return *this;
 }

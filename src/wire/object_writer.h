@@ -6,6 +6,13 @@
 
 namespace gauger::wire {
 
+// An object that also holds objects, and lists of texts.
+struct Tree {
+  Record members;
+  std::vector<std::pair<std::string_view, Record>> objects;
+  std::vector<std::pair<std::string_view, std::vector<std::string>>> texts;
+};
+
 // Writes one JSON object piece by piece, so that a long report is never held as a tree.
 class ObjectWriter {
  public:
@@ -14,6 +21,7 @@ class ObjectWriter {
   ObjectWriter& texts(std::string_view name, const std::vector<std::string>& texts);
   // One object to a line.
   ObjectWriter& objects(std::string_view name, std::size_t count, const std::function<Record(std::size_t)>& record_at);
+  ObjectWriter& trees(std::string_view name, std::size_t count, const std::function<Tree(std::size_t)>& tree_at);
 
   // With a line end.
   std::string finish();

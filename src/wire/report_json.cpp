@@ -1,7 +1,7 @@
 #include "wire/report_json.h"
 
 #include "base/text.h"
-#include "wire/object_writer.h"
+#include "wire/findings_json.h"
 
 namespace gauger::wire {
 namespace {
@@ -98,7 +98,7 @@ std::string report_json(const Report& report, const Zone& zone) {
   return writer.object("fleet", fleet_record(report.fleet)).finish();
 }
 
-std::string card_json(const JobCard& card, const Zone& zone) {
+std::string card_json(const JobCard& card, const Zone& zone, const std::vector<Finding>& findings) {
   ObjectWriter writer;
   writer.members({{"job", card.id}}).members(heading_record(card.runs, zone));
   writer.object("total", amounts_record(card.runs.total));
@@ -106,6 +106,7 @@ std::string card_json(const JobCard& card, const Zone& zone) {
   write_rows(writer, "devices", card.devices, zone);
   writer.objects("processes", card.processes.size(),
                  [&](std::size_t i) { return process_record(card.processes[i], zone); });
+  write_findings(writer, findings, zone);
   return writer.finish();
 }
 

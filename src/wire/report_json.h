@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/finding.h"
 #include "model/report.h"
 #include "settings/zone.h"
 #include "wire/record.h"
@@ -17,6 +18,6 @@ Record heading_record(const Report& report, const settings::Zone& zone);
 Record row_record(const std::vector<Field>& by, const ReportRow& row, const settings::Zone& zone);
 
 std::string report_json(const Report& report, const settings::Zone& zone);
-std::string card_json(const JobCard& card, const settings::Zone& zone);
+std::string card_json(const JobCard& card, const settings::Zone& zone, const std::vector<Finding>& findings = {});
 
 }  // namespace gauger::wire

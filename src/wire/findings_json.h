@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "model/finding.h"
+#include "settings/zone.h"
+#include "wire/object_writer.h"
+
+namespace gauger::wire {
+
+// Adds the member `findings`.
+void write_findings(ObjectWriter& writer, std::span<const Finding> findings, const settings::Zone& zone);
+
+std::string findings_json(const FindingList& list, const settings::Zone& zone);
+
+}  // namespace gauger::wire
