@@ -1,9 +1,11 @@
 #include "ledger/query.h"
 
+#include <set>
 #include <unordered_set>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "ledger/adjustments.h"
 #include "ledger/tally.h"
 
 namespace gauger::ledger {
@@ -23,33 +25,50 @@ void add_to_fleet(Fleet& fleet, const Item& item) {
     case SpanKind::kDown:
       fleet.down += item.amounts.allocated;
       break;
+    case SpanKind::kScraped:
+      fleet.scraped.amounts += item.amounts;
+      break;
   }
 }
 
-std::optional<Interval> window_of(const Query& query, std::optional<Interval> books) {
-  if (!books && !query.from && !query.to) return std::nullopt;
-  const Seconds from = query.from.value_or(std::min(books ? books->from : kEndOfTime, query.to.value_or(kEndOfTime)));
-  return Interval{from, query.to.value_or(std::max(from, books ? books->to : 0))};
+// Gives the tally and the fleet what was billed for `part` of a closed month.
+void read_billed(Database& database, const Closing& month, Interval part, const settings::Zone& zone, Tally& tally,
+                 Fleet& fleet) {
+  const Periods periods(part, tally.fields(), zone, {});
+  const Detail needed = detail_for(tally.fields());
+  const Detail detail = part == month.time && periods.all().size() == 1 ? needed : Detail::kWhole;
+  const LineRange range{month.time.from, {month.time.from, month.time.from + 1}, detail, part};
+  read_lines(database, range, tally.fields(), [&](const Item& line, std::optional<Money> per_hour) {
+    for (const Interval& period : periods.touching(line.time)) {
+      Item item = line;
+      item.time = line.time.within(period);
+      item.amounts = part_within(line.amounts, line.time, period);
+      // As in an open month, where the days' roll-ups have none.
+      if (needed == Detail::kRolledUp) item.amounts.peak_memory_bytes.reset();
+      for (const Field field : tally.fields()) {
+        if (is_calendar(field)) item[field] = periods.label(period, field);
+      }
+      tally.add_line(item, per_hour);
+      add_to_fleet(fleet, item);
+    }
+  });
 }
 
-// Called within a transaction. With `query.job`, the fleet is left out.
-Report read_report(Ledger& ledger, const Query& query) {
-  Database& database = ledger.database();
-  const auto books = extent_of(database);
-  Report report{.window = window_of(query, books), .by = query.by, .currency = query.prices.currency};
-  report.simulated = ledger.is_simulated().value_or(false);
-  if (!books || report.window->within(*books).empty()) return report;
-
-  Tally tally(query);
-  const Periods periods(report.window->within(*books), tally.fields(), query.zone, query.prices);
+void read_open(Database& database, const Query& query, Interval part, Tally& tally, Fleet& fleet) {
+  const Periods periods(part, tally.fields(), query.zone, query.prices);
   const Scan scan{periods, tally.fields(), query.job, [&](const Item& item) {
                     tally.add(item);
-                    if (query.job.empty()) add_to_fleet(report.fleet, item);
+                    if (query.job.empty()) add_to_fleet(fleet, item);
                   }};
   scan_spans(database, scan);
   scan_claims(database, scan);
-  tally.finish(report);
-  return report;
+}
+
+// `used` are those of the window's parts that had prices.
+std::string one_currency(const std::set<std::string>& used, const PriceList& prices) {
+  if (used.size() < 2) return used.empty() ? prices.currency : *used.begin();
+  throw UsageError("this window has bills in " + quote(*used.begin()) + " and in " + quote(*used.rbegin()) +
+                   ", as the currency changed after a month was closed; ask for each month by itself");
 }
 
 std::vector<ProcessSummary> processes_of(Database& database, const Query& query, const Report& runs) {
@@ -74,6 +93,45 @@ std::vector<ProcessSummary> processes_of(Database& database, const Query& query,
 }
 
 }  // namespace
+
+std::optional<Interval> window_of(const Query& query, std::optional<Interval> books) {
+  if (!books && !query.from && !query.to) return std::nullopt;
+  const Seconds from = query.from.value_or(std::min(books ? books->from : kEndOfTime, query.to.value_or(kEndOfTime)));
+  return Interval{from, query.to.value_or(std::max(from, books ? books->to : 0))};
+}
+
+Report read_report(Ledger& ledger, const Query& query) {
+  Database& database = ledger.database();
+  const auto books = extent_of(database);
+  Report report{.window = window_of(query, books), .by = query.by, .currency = query.prices.currency};
+  report.simulated = ledger.is_simulated().value_or(false);
+  if (!report.window) return report;
+
+  Tally tally(query);
+  std::set<std::string> currencies;
+  const auto add_open = [&](Interval time) {
+    const Interval part = time.within(books.value_or(Interval{}));
+    if (part.empty()) return;
+    read_open(database, query, part, tally, report.fleet);
+    if (!query.prices.prices.empty()) currencies.insert(query.prices.currency);
+  };
+  const auto closings = query.job.empty() ? closings_of(database) : std::vector<Closing>{};
+  Interval rest = *report.window;
+  for (const Closing& month : closings) {
+    const Interval part = month.time.within(rest);
+    if (part.empty()) continue;
+    add_open({rest.from, part.from});
+    read_billed(database, month, part, query.zone, tally, report.fleet);
+    report.closed_months.push_back(month.month);
+    if (month.had_prices) currencies.insert(month.currency);
+    rest.from = part.to;
+  }
+  add_open(rest);
+  tally.finish(report);
+  report.currency = one_currency(currencies, query.prices);
+  report.adjustments = adjustments_of(database, closings, query);
+  return report;
+}
 
 Report report_of(Ledger& ledger, const Query& query) {
   const Transaction moment(ledger.database(), Database::Access::kRead);

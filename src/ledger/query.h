@@ -25,6 +25,13 @@ struct Query {
   std::size_t most_rows = 1'000'000;
 };
 
+// The query's, with the ends that it leaves open taken from the books' extent.
+std::optional<Interval> window_of(const Query& query, std::optional<Interval> books);
+
+// Called within a transaction. Closed months are as they were billed. With `query.job` they are as they are now, and
+// the fleet is left out.
+Report read_report(Ledger& ledger, const Query& query);
+
 // Both see the ledger at one moment, whatever is written meanwhile.
 Report report_of(Ledger& ledger, const Query& query);
 // For `query.job`. Throws NotFound if it held nothing.

@@ -16,6 +16,10 @@ bool is_part_of(std::string_view alias, std::string_view job) {
   return alias.starts_with(job) && (alias.size() == job.size() || alias[job.size()] == '_' || alias[job.size()] == '+');
 }
 
+Bill bill_at(const Amounts& amounts, std::optional<Money> per_hour) {
+  return {amounts, per_hour ? amounts.allocated : 0, amounts.allocated * per_hour.value_or(0)};
+}
+
 void itemise(ReportRow& row, const Item& item) {
   if (!row.item) {
     row.item = {.held = item.time};
@@ -41,9 +45,16 @@ Tally::Tally(const Query& query) : query_(query), itemised_(std::ranges::count(q
 }
 
 void Tally::add(const Item& item) {
-  if (item.kind != SpanKind::kHeld && item.kind != SpanKind::kUnwatched) return;
-  if ((item.amounts.allocated == 0 && item.amounts.burst == 0) || !is_wanted(item)) return;
-  const Bill bill = bill_of(item);
+  if (is_wanted(item)) enter(item, bill_of(item));
+}
+
+void Tally::add_line(const Item& item, std::optional<Money> per_hour) {
+  const Amounts& amounts = item.amounts;
+  const bool is_nothing = amounts == Amounts{.peak_memory_bytes = amounts.peak_memory_bytes};
+  if (is_holding(item.kind) && !is_nothing && meets_filters(item)) enter(item, bill_at(amounts, per_hour));
+}
+
+void Tally::enter(const Item& item, const Bill& bill) {
   total_ += bill;
   if (query_.by.empty()) return;
   ReportRow& row = row_of(item);
@@ -63,6 +74,12 @@ void Tally::finish(Report& report) {
 }
 
 bool Tally::is_wanted(const Item& item) {
+  return is_holding(item.kind) && (item.amounts.allocated != 0 || item.amounts.burst != 0) && meets_filters(item);
+}
+
+Bill Tally::bill_of(const Item& item) { return bill_at(item.amounts, price_of(item)); }
+
+bool Tally::meets_filters(const Item& item) {
   if (!query_.job.empty() && item[Field::kJob] != query_.job && !is_part_of(item[Field::kJobAlias], query_.job)) {
     return false;
   }
@@ -82,10 +99,9 @@ bool Tally::matches(const Filter& filter, const Item& item) {
   });
 }
 
-Bill Tally::bill_of(const Item& item) {
-  Bill bill{item.amounts};
+std::optional<Money> Tally::price_of(const Item& item) {
   const auto& prices = query_.prices.prices;
-  if (prices.empty()) return bill;
+  if (prices.empty()) return std::nullopt;
   // The same prices have begun wherever this count is the same.
   key_ =
       std::to_string(std::ranges::count_if(prices, [&](const Price& price) { return price.from <= item.time.from; }));
@@ -97,11 +113,7 @@ Bill Tally::bill_of(const Item& item) {
     price->second =
         query_.prices.per_hour(item[Field::kModel], item[Field::kPartition], item[Field::kQos], item.time.from);
   }
-  if (price->second) {
-    bill.priced = item.amounts.allocated;
-    bill.charge = item.amounts.allocated * *price->second;
-  }
-  return bill;
+  return price->second;
 }
 
 ReportRow& Tally::row_of(const Item& item) {

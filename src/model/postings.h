@@ -24,6 +24,8 @@ enum class SpanKind {
   kCapacity = 2,
   // The unheld part of a device that was lost or had failed.
   kDown = 3,
+  // A whole physical device while Prometheus scraped it and no agent watched.
+  kScraped = 4,
 };
 
 struct SpanKey {

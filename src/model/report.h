@@ -56,6 +56,8 @@ struct Fleet {
   DeviceTime allocated = 0;
   DeviceTime down = 0;
   DeviceTime unwatched = 0;
+  // Beside the fleet's books: whole devices, free ones too, in Prometheus's history.
+  Bill scraped;
 
   DeviceTime free() const { return capacity.amounts.allocated - allocated - down; }
 };

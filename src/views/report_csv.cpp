@@ -41,16 +41,22 @@ std::string csv_cell(std::string_view text) {
 std::string report_csv(const Report& report, const settings::Zone& zone) {
   const wire::Record heading = wire::heading_record(report, zone);
   std::string text;
-  const auto add_line = [&](const ReportRow& row, const auto& cell_of) {
-    for (const wire::Record& record : {wire::row_record(report.by, row, zone), heading}) {
-      for (const auto& member : record) text.append(cell_of(member)).append(",");
-    }
+  // A bill with adjustments has a last column more, which is empty in the window's own rows.
+  const auto add_line = [&](wire::Record record, const auto& cell_of) {
+    record.insert(record.end() - 1, heading.begin(), heading.end());
+    if (report.adjustments.empty()) record.pop_back();
+    for (const auto& member : record) text.append(cell_of(member)).append(",");
     text.back() = '\n';
   };
-  add_line({}, [](const auto& member) { return member.first; });
-  for (const ReportRow& row : report.rows) {
-    add_line(row, [](const auto& member) { return std::visit(CellOf{}, member.second); });
-  }
+  const auto own_record = [&](const ReportRow& row) {
+    wire::Record record = wire::row_record(report.by, row, zone);
+    record.emplace_back("for_month", wire::Value{});
+    return record;
+  };
+  const auto value_of = [](const auto& member) { return std::visit(CellOf{}, member.second); };
+  add_line(own_record({}), [](const auto& member) { return member.first; });
+  for (const ReportRow& row : report.rows) add_line(own_record(row), value_of);
+  for (const Adjustment& one : report.adjustments) add_line(wire::adjustment_record(report.by, one, zone), value_of);
   return text;
 }
 

@@ -32,8 +32,9 @@ class BillTable {
     for (const ReportRow& row : report_.rows) add_row(labels_of(row), row.bill);
     Cells total(label_columns_);
     total.front() = "total";
-    if (report_.rows.size() > 1) add_row(std::move(total), report_.total);
-    return table_.render();
+    const auto left_out = static_cast<std::int64_t>(report_.rows_left_out);
+    if (report_.rows.size() > 1 || left_out > 0) add_row(std::move(total), report_.total);
+    return table_.render() + (left_out > 0 ? "The total includes " + count_of(left_out, "more row") + ".\n" : "");
   }
 
  private:
@@ -167,7 +168,46 @@ std::string process_table(std::span<const ProcessSummary> processes, const Zone&
              : table.render() + (hidden > 0 ? fmt::format("and {} before these; --json lists all\n", hidden) : "");
 }
 
+std::string with_sign(std::optional<double> difference) {
+  if (!difference || *difference == 0) return decimal(difference);
+  return (*difference > 0 ? "+" : "-") + decimal(std::abs(*difference));
+}
+
+std::string adjustment_table(const Report& report) {
+  Table table;
+  table.add_text_column("ADJUSTMENT FOR");
+  for (const Field field : report.by) table.add_text_column(to_upper(to_string(field)));
+  for (const char* heading : {"ALLOCATED", "USED"}) table.add_number_column(heading);
+  table.add_number_column(report.currency.empty() ? "COST" : "COST " + report.currency);
+  const bool is_priced = report.amount_due().has_value();
+  for (const auto& [month, row] : report.adjustments) {
+    Cells cells{month};
+    std::ranges::transform(row.labels, std::back_inserter(cells), name_or_unknown);
+    const Amounts& amounts = row.bill.amounts;
+    append(cells, {with_sign(in_device_hours(amounts.allocated)),
+                   amounts.used == 0 ? "" : with_sign(in_device_hours(amounts.used)),
+                   is_priced ? with_sign(row.bill.cost()) : ""});
+    table.add_row(cells);
+  }
+  return table.render();
+}
+
 }  // namespace
+
+std::string bill_table(const Report& report, const Zone& zone) { return BillTable(report, zone).render(); }
+
+std::string closing_text(const Report& report, const Zone& /*zone*/) {
+  std::string text;
+  if (!report.closed_months.empty()) text = "Closed, and shown as billed: " + join(report.closed_months, ", ") + ".\n";
+  if (report.adjustments.empty()) return text;
+  text += (text.empty() ? "" : "\n") + adjustment_table(report);
+  if (const auto due = report.amount_due()) {
+    text += std::string(trim(fmt::format("Amount due, with the adjustments: {}{} {}", *due < 0 ? "-" : "",
+                                         decimal(std::abs(*due)), printable(report.currency)))) +
+            ".\n";
+  }
+  return text;
+}
 
 std::string report_text(const Report& report, const Zone& zone) {
   if (!report.window) {
@@ -175,7 +215,8 @@ std::string report_text(const Report& report, const Zone& zone) {
            "The ledger is empty. `gauger agent` and `gauger import` fill it.\n";
   }
   return heading_of(report, "Device-hours", zone) +
-         (report.rows.empty() ? "No holding falls in this report.\n" : BillTable(report, zone).render()) +
+         (report.rows.empty() ? "No holding falls in this report.\n" : bill_table(report, zone)) +
+         paragraph(closing_text(report, zone)) +
          paragraph(note_on_unknown_users(report) + notes_on_bill(report.total) + note_on(report.fleet));
 }
 

@@ -10,37 +10,6 @@ using settings::Zone;
 
 void append(Record& record, const Record& more) { record.insert(record.end(), more.begin(), more.end()); }
 
-Record amounts_record(const Bill& bill) {
-  const Amounts& amounts = bill.amounts;
-  return {{"allocated_hours", in_device_hours(amounts.allocated)},
-          {"used_hours", in_device_hours(amounts.used)},
-          {"idle_hours", in_device_hours(amounts.idle())},
-          {"unmeasured_hours", in_device_hours(amounts.unmeasured())},
-          // Only a hub tracks gangs.
-          {"gang_wait_hours", Value{}},
-          {"no_process_hours", in_device_hours(amounts.no_process)},
-          {"underused_hours", in_device_hours(amounts.underused)},
-          {"burst_hours", in_device_hours(amounts.burst)},
-          {"estimated_hours", in_device_hours(amounts.estimated)},
-          {"throttled_hours", in_device_hours(amounts.throttled)},
-          {"utilization_ratio", known(bill.utilization_ratio())},
-          {"peak_memory_bytes", known(amounts.peak_memory_bytes)},
-          {"energy_kwh", known(bill.energy_kwh())},
-          {"unmetered_hours", in_device_hours(bill.unmetered())},
-          {"cost", known(bill.cost())},
-          {"unpriced_hours", in_device_hours(bill.unpriced())}};
-}
-
-Record fleet_record(const Fleet& fleet) {
-  return {{"capacity_hours", in_device_hours(fleet.capacity.amounts.allocated)},
-          {"allocated_hours", in_device_hours(fleet.allocated)},
-          {"free_hours", in_device_hours(fleet.free())},
-          {"down_hours", in_device_hours(fleet.down)},
-          {"unwatched_hours", in_device_hours(fleet.unwatched)},
-          {"energy_kwh", known(fleet.capacity.energy_kwh())},
-          {"unmetered_hours", in_device_hours(fleet.capacity.unmetered())}};
-}
-
 Record item_record(const std::vector<Field>& by, const ReportRow& row, const Zone& zone) {
   const Itemisation none;
   const Itemisation& item = row.item ? *row.item : none;
@@ -73,6 +42,37 @@ void write_rows(ObjectWriter& writer, std::string_view name, const Report& repor
 
 }  // namespace
 
+Record amounts_record(const Bill& bill) {
+  const Amounts& amounts = bill.amounts;
+  return {{"allocated_hours", in_device_hours(amounts.allocated)},
+          {"used_hours", in_device_hours(amounts.used)},
+          {"idle_hours", in_device_hours(amounts.idle())},
+          {"unmeasured_hours", in_device_hours(amounts.unmeasured())},
+          // Only a hub tracks gangs.
+          {"gang_wait_hours", Value{}},
+          {"no_process_hours", in_device_hours(amounts.no_process)},
+          {"underused_hours", in_device_hours(amounts.underused)},
+          {"burst_hours", in_device_hours(amounts.burst)},
+          {"estimated_hours", in_device_hours(amounts.estimated)},
+          {"throttled_hours", in_device_hours(amounts.throttled)},
+          {"utilization_ratio", known(bill.utilization_ratio())},
+          {"peak_memory_bytes", known(amounts.peak_memory_bytes)},
+          {"energy_kwh", known(bill.energy_kwh())},
+          {"unmetered_hours", in_device_hours(bill.unmetered())},
+          {"cost", known(bill.cost())},
+          {"unpriced_hours", in_device_hours(bill.unpriced())}};
+}
+
+Record fleet_record(const Fleet& fleet) {
+  return {{"capacity_hours", in_device_hours(fleet.capacity.amounts.allocated)},
+          {"allocated_hours", in_device_hours(fleet.allocated)},
+          {"free_hours", in_device_hours(fleet.free())},
+          {"down_hours", in_device_hours(fleet.down)},
+          {"unwatched_hours", in_device_hours(fleet.unwatched)},
+          {"energy_kwh", known(fleet.capacity.energy_kwh())},
+          {"unmetered_hours", in_device_hours(fleet.capacity.unmetered())}};
+}
+
 Record heading_record(const Report& report, const Zone& zone) {
   return {{"from", report.window ? Value{zone.format(report.window->from)} : Value{}},
           {"to", report.window ? Value{zone.format(report.window->to)} : Value{}},
@@ -90,12 +90,30 @@ Record row_record(const std::vector<Field>& by, const ReportRow& row, const Zone
   return record;
 }
 
-std::string report_json(const Report& report, const Zone& zone) {
-  ObjectWriter writer;
+Record adjustment_record(const std::vector<Field>& by, const Adjustment& adjustment, const Zone& zone) {
+  Record record = row_record(by, adjustment.row, zone);
+  for (auto& [name, value] : record) {
+    // A quotient of two differences says nothing.
+    if (name == "utilization_ratio" || name == "price" || name == "share") value = Value{};
+  }
+  record.emplace_back("for_month", adjustment.for_month);
+  return record;
+}
+
+void write_report(ObjectWriter& writer, const Report& report, const Zone& zone) {
   writer.members(heading_record(report, zone)).object("total", amounts_record(report.total));
   write_rows(writer, "rows", report, zone);
   writer.members({{"rows_left_out", static_cast<std::int64_t>(report.rows_left_out)}});
-  return writer.object("fleet", fleet_record(report.fleet)).finish();
+  writer.object("fleet", fleet_record(report.fleet)).texts("closed_months", report.closed_months);
+  writer.objects("adjustments", report.adjustments.size(),
+                 [&](std::size_t i) { return adjustment_record(report.by, report.adjustments[i], zone); });
+  writer.members({{"amount_due", known(report.amount_due())}});
+}
+
+std::string report_json(const Report& report, const Zone& zone) {
+  ObjectWriter writer;
+  write_report(writer, report, zone);
+  return writer.finish();
 }
 
 std::string card_json(const JobCard& card, const Zone& zone, const std::vector<Finding>& findings) {
