@@ -17,17 +17,32 @@ def rows(gauger, query):
         return database.execute(query).fetchall()
 
 
-@pytest.fixture
-def old(gauger):
-    with contextlib.closing(sqlite3.connect(gauger.ledger)) as database:
-        database.executescript((STORED / "format-1.sql").read_text())
+def restore(file, number):
+    with contextlib.closing(sqlite3.connect(file)) as database:
+        database.executescript((STORED / f"format-{number}.sql").read_text())
+    return file
+
+
+@pytest.fixture(params=[1, 2])
+def old(gauger, request):
+    restore(gauger.ledger, request.param)
+    gauger.format = request.param
     return gauger
 
 
+def said_of(number, subject):
+    return json.loads((STORED / f"format-{number}-{subject}.json").read_text())
+
+
+def without_later_fields(answer, said):
+    """A later release may add fields to an answer, and changes none."""
+    return {name: answer[name] for name in said}
+
+
 def assert_whole(gauger):
-    assert gauger.report("--by", "run,device") == json.loads((STORED / "format-1-report.json").read_text())
-    card = json.loads((STORED / "format-1-job.json").read_text())
-    assert gauger.json("job", "7", "--ledger", gauger.ledger) == card
+    report, card = said_of(gauger.format, "report"), said_of(gauger.format, "job")
+    assert without_later_fields(gauger.report("--by", "run,device"), report) == report
+    assert without_later_fields(gauger.json("job", "7", "--ledger", gauger.ledger), card) == card
     [stored] = card["processes"]
     node = scenario(gauger, devices=[{"uuid": "GPU-a"}])
     told = gauger.run("process", stored["pid"], "--simulate", node, "--ledger", gauger.ledger).stdout
@@ -35,17 +50,17 @@ def assert_whole(gauger):
     assert str(stored["peak_memory_bytes"]) in told
 
 
-def test_format_1_is_read_as_it_is(old):
+def test_an_old_format_is_read_as_it_is(old):
     assert_whole(old)
-    assert rows(old, "SELECT format FROM ledger") == [(1,)]
+    assert rows(old, "SELECT format FROM ledger") == [(old.format,)]
 
 
-def test_format_1_is_migrated_whole(old):
-    events = "SELECT milliseconds, node, kind, device_uuid, message FROM events ORDER BY 1"
+def test_an_old_format_is_migrated_whole(old):
+    events = "SELECT milliseconds, node, kind, device_uuid, message FROM events ORDER BY 1, 3"
     before = rows(old, events)
-    assert len(before) == 2
+    assert len(before) == {1: 2, 2: 4}[old.format]
     old.agent("--simulate", scenario(old, devices=[])).stop()
-    assert rows(old, "SELECT format FROM ledger") != [(1,)]
+    assert rows(old, "SELECT format FROM ledger") != [(old.format,)]
     assert rows(old, events) == before
     assert_whole(old)
 
@@ -55,4 +70,4 @@ def test_it_is_not_migrated_under_an_older_agent(old):
         fcntl.flock(lock, fcntl.LOCK_EX)
         table = old.write("jobs.csv", "job,user,start,end,gpus\n2,speech,1767225600,1767229200,1\n")
         assert "stop it first" in old.import_("csv", table, status=1).stderr
-    assert rows(old, "SELECT format FROM ledger") == [(1,)]
+    assert rows(old, "SELECT format FROM ledger") == [(old.format,)]
