@@ -45,7 +45,10 @@ void read_details(Statement& row, ProcessSummary& stay) {
 void post_events(Database& database, const Postings& postings) {
   for (const Event& event : postings.events) {
     const std::string json = wire::event_json(event);
-    database.prepare("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")
+    database
+        .prepare(
+            "INSERT INTO events (milliseconds, id, node, kind, device_uuid, message, json) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")
         .bind(event.time.time_since_epoch().count(), event.id, postings.node, event.kind, event.device_uuid,
               event.message, json)
         .run();
