@@ -80,7 +80,6 @@ void scan_differences(Database& database, const Closing& month, std::span<const 
 }
 
 bool close_month(Ledger& ledger, Closing month, const settings::Zone& zone, const PriceList& prices, Seconds now) {
-  const auto only_one = ledger.take_role("closing");
   Database& database = ledger.database();
   Transaction transaction(database, Database::Access::kWrite);
   const auto closed = closings_of(database);
