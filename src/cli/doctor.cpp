@@ -68,12 +68,12 @@ Check check_processes(const Snapshot& snapshot) {
 
 Check check_ledger(const settings::Settings& settings, bool simulated) {
   try {
-    const auto file = ledger_file(settings, simulated);
-    ledger::Ledger books(file, ledger::Ledger::Access::kRead);
+    ledger::Ledger books(ledger_file(settings, simulated), ledger::Ledger::Access::kRead);
     books.database().check_integrity();
     const Seconds until = books.booked_until();
     return {"ledger", kOk,
-            file.string() + " is whole" + (books.is_simulated() == true ? " and holds a simulation" : "") +
+            books.database().file().string() + (books.database().is_postgres() ? " answers" : " is whole") +
+                (books.is_simulated() == true ? " and holds a simulation" : "") +
                 (until > 0 ? "; an agent has booked until " + settings.timezone.format(until) : "")};
   } catch (const NotFound& error) {
     return {"ledger", kAbsent, error.what()};

@@ -16,22 +16,6 @@ constexpr Duration kPauseForOthers{6};
 constexpr int kRowsAtOnce = 1000;
 constexpr int kCacheMebibytes = 64;
 
-// Calls `step` until it returns false, in as many short transactions as that takes. `committed` is called after
-// each, so that it may block without keeping an agent out.
-void in_short_transactions(Database& database, const std::function<bool()>& step,
-                           const std::function<void()>& committed = {}) {
-  for (bool more = true; more;) {
-    Transaction transaction(database, Database::Access::kWrite);
-    const Duration until = system_clock().uptime() + kLongestTransaction;
-    do {
-      more = step();
-    } while (more && system_clock().uptime() < until);
-    transaction.commit();
-    if (committed) committed();
-    if (more) std::this_thread::sleep_for(kPauseForOthers);
-  }
-}
-
 Id single_number(Database& database, const std::string& sql) {
   auto row = database.prepare(sql);
   return row.next() ? row.integer() : 0;
@@ -227,8 +211,22 @@ void tidy_if_possible(Database& database) {
 
 }  // namespace
 
+void in_short_transactions(Database& database, const std::function<bool()>& step,
+                           const std::function<void()>& committed) {
+  for (bool more = true; more;) {
+    Transaction transaction(database, Database::Access::kWrite);
+    const Duration until = system_clock().uptime() + kLongestTransaction;
+    do {
+      more = step();
+    } while (more && system_clock().uptime() < until);
+    transaction.commit();
+    if (committed) committed();
+    if (more) std::this_thread::sleep_for(kPauseForOthers);
+  }
+}
+
 ImportOutcome import_claims(Ledger& ledger, Import import, const std::function<void(std::size_t)>& progress) {
-  const Descriptor role = ledger.take_role("import");
+  const Role role = ledger.hold_role("import");
   Database& database = ledger.database();
   database.use_cache(kCacheMebibytes);
   import.claims.sort();

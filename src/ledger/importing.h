@@ -33,6 +33,11 @@ struct ImportOutcome {
   std::int64_t doubtful = 0;
 };
 
+// Calls `step` until it returns false, in as many short transactions as that takes. `committed` is called after
+// each, so that it may block without keeping an agent out.
+void in_short_transactions(Database& database, const std::function<bool()>& step,
+                           const std::function<void()>& committed = {});
+
 // Stages the claims in short transactions, between which an agent can write, and then publishes them all at once.
 // If it fails or is killed before that, no report has changed. `progress` is told how many are staged.
 ImportOutcome import_claims(Ledger& ledger, Import import, const std::function<void(std::size_t)>& progress = {});

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "ledger/schema.h"
+#include "ledger/store.h"
 
 namespace gauger::ledger {
 namespace {
@@ -14,8 +15,7 @@ NotFound no_ledger(const fs::path& file) {
 }
 
 fs::path made_ready(fs::path file, Ledger::Access access) {
-  // The URL is not repeated, as it may hold a password.
-  if (file.native().find("://") != std::string::npos) throw UsageError("a ledger is a file here, not a URL");
+  if (is_url(file)) return file;
   std::error_code failure;
   if (fs::is_directory(file, failure)) throw Error(file.string() + " is a folder; name a file in it as the ledger");
   if (access == Ledger::Access::kRead) {
@@ -29,15 +29,14 @@ fs::path made_ready(fs::path file, Ledger::Access access) {
   return file;
 }
 
-std::optional<Descriptor> try_role(const fs::path& file, std::string_view role) {
-  fs::path lock = fs::canonical(file);
-  lock += std::string(".").append(role).append("-lock");
-  return try_lock_file(lock);
+Error role_is_taken(const fs::path& ledger, std::string_view role) {
+  return Error{"another " + std::string(role) + " is already writing to the ledger " + ledger.string() +
+               "; let it end first, or name another with --ledger"};
 }
 
-Descriptor lock_out_older_agent(const fs::path& file) {
-  if (auto descriptor = try_role(file, "agent")) return *std::move(descriptor);
-  throw Error("an agent of an older gauger is writing to the ledger " + file.string() +
+Role lock_out_older_agent(Database& database) {
+  if (Role role = database.try_role("agent")) return role;
+  throw Error("an agent of an older gauger is writing to the ledger " + database.file().string() +
               "; stop it first, and start it again with this one");
 }
 
@@ -48,11 +47,11 @@ Ledger::Ledger(const fs::path& file, Access access) : database_(made_ready(file,
   const int format = format_of(database_);
   if (access == Access::kWrite) {
     // An older agent could not write to the new format, and would lose what it books.
-    const Descriptor no_agent = format > 0 && format < newest_format() ? lock_out_older_agent(file) : Descriptor{};
+    const Role no_agent = format > 0 && format < newest_format() ? lock_out_older_agent(database_) : nullptr;
     database_.use_write_ahead_log();
     migrate(database_);
   } else if (format == 0) {
-    throw no_ledger(file);
+    throw no_ledger(database_.file());
   }
 }
 
@@ -90,10 +89,15 @@ std::vector<Event> Ledger::latest_events(int count) {
   return events;
 }
 
+Role Ledger::hold_role(std::string_view role) {
+  if (Role held = database_.try_role(role)) return held;
+  throw role_is_taken(database_.file(), role);
+}
+
 Descriptor Ledger::take_role(std::string_view role) {
-  if (auto descriptor = try_role(database_.file(), role)) return *std::move(descriptor);
-  throw Error("another " + std::string(role) + " is already writing to the ledger " + database_.file().string() +
-              "; let it end first, or name another with --ledger");
+  if (database_.is_postgres()) throw Error("a descriptor cannot hold a role on PostgreSQL; use hold_role");
+  if (auto descriptor = try_lock_file(role_file(database_.file(), role))) return *std::move(descriptor);
+  throw role_is_taken(database_.file(), role);
 }
 
 }  // namespace gauger::ledger

@@ -14,7 +14,8 @@ class Ledger {
  public:
   using Access = Database::Access;
 
-  // To write, it is made if need be, with its folder, and migrated. To read, it has to exist.
+  // A file or a `postgresql://` URL. To write, it is made if need be, with its folder, and migrated. To read, it has to
+  // exist.
   Ledger(const std::filesystem::path& file, Access access);
 
   Database& database() { return database_; }
@@ -31,6 +32,8 @@ class Ledger {
   std::vector<Event> latest_events(int count);
 
   // One program at a time may be the ledger's `agent`, or `import` to it. Throws if another is.
+  Role hold_role(std::string_view role);
+  // The same, for a file only.
   Descriptor take_role(std::string_view role);
 
  private:

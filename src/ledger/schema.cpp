@@ -187,7 +187,8 @@ int format_of(Database& database) {
   const std::string file = database.file().string();
   if (database.has_no_tables()) return 0;
   if (!database.has_table("ledger") || !database.has_table("spans")) {
-    throw Error(file + " is a database but not a gauger ledger; it was left as it is: name another with --ledger");
+    throw Error(file + " is a database but not a gauger ledger; it was left as it is: name another with --ledger" +
+                (database.is_postgres() ? ", or an empty schema by adding options=-csearch_path%3DNAME" : ""));
   }
   auto row = database.prepare("SELECT format FROM ledger");
   const auto format = row.next() ? row.integer() : 0;

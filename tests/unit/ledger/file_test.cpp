@@ -32,7 +32,8 @@ TEST(LedgerFile, OnlyAWriterMakesOne) {
   EXPECT_EQ(ledger::format_of(Ledger(file, Access::kWrite).database()), ledger::newest_format());
   EXPECT_EQ(Ledger(file, Access::kRead).booked_until(), 0);
   EXPECT_THAT(error_of([&] { Ledger(scratch.path(), Access::kWrite); }), HasSubstr("is a folder"));
-  EXPECT_THAT(error_of([&] { Ledger("postgresql://me:secret@db", Access::kWrite); }), Not(HasSubstr("secret")));
+  const std::string no_server = "postgresql://me:secret@/db?host=" + scratch.path().string();
+  EXPECT_THAT(error_of([&] { Ledger(no_server, Access::kWrite); }), Not(HasSubstr("secret")));
 }
 
 TEST(LedgerFile, RefusesWhatIsNotALedgerOfItsFormat) {
