@@ -1,7 +1,7 @@
 #include "api/event_stream.h"
 
-#include "base/error.h"
 #include "base/text.h"
+#include "report/request.h"
 #include "wire/snapshot_json.h"
 
 namespace gauger::api {
@@ -13,10 +13,11 @@ EventId id_from(const std::string& text) {
   return *id;
 }
 
-EventId start_of(const engine::EventLog& log, const http::Request& request) {
-  EventId after = log.last();
+std::optional<EventId> start_of(const http::Request& request) {
+  std::optional<EventId> after;
   for (const auto& [name, value] : request.parameters) {
-    if (name != "after") throw UsageError("/api/v1/events takes no parameter but after=ID");
+    if (name == "node") continue;
+    if (name != "after") throw UsageError("/api/v1/events takes no parameter but after=ID and node=NAME");
     after = id_from(value);
   }
   // A browser that connects again keeps its first URL, and adds this.
@@ -25,16 +26,18 @@ EventId start_of(const engine::EventLog& log, const http::Request& request) {
 
 }  // namespace
 
-http::Response event_stream(const engine::EventLog& log, const http::Request& request) {
-  auto next = [&log, after = start_of(log, request)](bool is_quiet) mutable {
-    std::string text;
-    for (const Event& event : log.after(after)) {
-      after = event.id;
-      text += "id: " + std::to_string(after) + "\nevent: " + event.kind + "\ndata: " + wire::event_json(event) + "\n\n";
-    }
+std::string frame_of(const Event& event, const std::string& node) {
+  return "id: " + std::to_string(event.id) + "\nevent: " + printable(event.kind) +
+         "\ndata: " + wire::event_json(event, node) + "\n\n";
+}
+
+http::Response event_stream(Site& site, const http::Request& request) {
+  const auto after = start_of(request);
+  auto next = [take = site.events(report::only_value(request.parameters, "node").value_or(""), after)](bool is_quiet) {
+    const std::string text = take();
     return text.empty() && is_quiet ? ": alive\n\n" : text;
   };
-  return {200, "text/event-stream", ": listening\n\n", {{"Cache-Control", "no-store"}}, next};
+  return {200, "text/event-stream", ": listening\n\n", {}, next};
 }
 
 }  // namespace gauger::api

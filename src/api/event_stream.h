@@ -1,11 +1,13 @@
 #pragma once
 
-#include "engine/event_log.h"
-#include "http/message.h"
+#include "api/site.h"
 
 namespace gauger::api {
 
-// The answer at /api/v1/events. `log` outlives it. Throws UsageError.
-http::Response event_stream(const engine::EventLog& log, const http::Request& request);
+// One server-sent event.
+std::string frame_of(const Event& event, const std::string& node);
+
+// The answer at /api/v1/events. `site` outlives it. Throws UsageError.
+http::Response event_stream(Site& site, const http::Request& request);
 
 }  // namespace gauger::api

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "api/site.h"
 #include "engine/event_log.h"
 #include "http/server.h"
 #include "report/request.h"
@@ -7,7 +8,7 @@
 
 namespace gauger::api {
 
-// What the routes show. Called from several threads at once.
+// What an agent's routes show. Called from several threads at once.
 class Backend : public engine::Feed {
  public:
   virtual const engine::EventLog& events() = 0;
@@ -28,23 +29,33 @@ struct Options {
   // Series to serve after our own, if any.
   std::function<std::string(const Snapshot&)> more_metrics;
   FindingRules finding_rules;
+  // What a hub asks of those who ship to it. Empty if none is set.
+  std::string ship_token;
 };
 
+// The API of an agent or a hub: who may ask, what they ask for, and how it is answered.
 class Routes final : public http::Service {
  public:
-  Routes(Backend& backend, Options options, const Clock& clock)
-      : backend_(backend), options_(std::move(options)), clock_(clock) {}
+  Routes(Backend& backend, Options options, const Clock& clock);
+  Routes(Site& site, Options options, const Clock& clock);
 
   bool is_slow(const http::Request& request) const override;
+  std::size_t lane_of(const http::Request& request) const override;
+  http::Capacity capacity() const override { return site_.capacity(); }
+  http::Admission admit(const http::Request& head, std::optional<std::size_t> length) override;
   http::Response answer(const http::Request& request) override;
 
  private:
-  std::optional<std::string> refusal(const http::Request& request) const;
-  http::Response metrics();
-  http::Response route(const http::Request& request);
+  // Null unless this site serves it.
+  const RouteEntry* entry_of(const http::Request& request) const;
+  // For all that can be told from the header: who asks, for what, and by which method.
+  std::optional<http::Response> refusal(const http::Request& request) const;
+  http::Response route(Route route, const http::Request& request);
   http::Response read_books(report::Subject subject, const http::Request& request);
 
-  Backend& backend_;
+  // Null on a hub.
+  std::unique_ptr<Site> node_;
+  Site& site_;
   Options options_;
   const Clock& clock_;
 };

@@ -1,7 +1,104 @@
-#include "cli/command.h"
+#include "hub/hub.h"
+
+#include <sys/resource.h>
+
+#include "api/routes.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/modes.h"
+#include "cli/options.h"
+#include "cli/signals.h"
+#include "hub/snapshots.h"
 
 namespace gauger::cli {
+namespace {
 
-Command hub_command() { return {"hub", "UNBUILT"}; }
+constexpr std::string_view kDefaultHubAddress = "127.0.0.1:9456";
+
+std::vector<http::Address> hub_addresses(const settings::Settings& settings) {
+  std::vector<http::Address> addresses;
+  for (const std::string& text : settings.listen) {
+    const http::Address address = http::parse_address(text);
+    if (std::ranges::count(addresses, address) == 0) addresses.push_back(address);
+  }
+  return addresses.empty() ? std::vector{http::parse_address(kDefaultHubAddress)} : addresses;
+}
+
+// Beside an agent's, as one machine may run both.
+std::filesystem::path hub_ledger(const settings::Settings& settings) {
+  return settings.ledger.empty() ? default_places().ledger(false).replace_filename("hub.db") : settings.ledger;
+}
+
+// The usual 1,024 are fewer than a large cluster's agents.
+void allow_all_descriptors() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int forget_nodes(const std::filesystem::path& file, const std::vector<std::string>& nodes) {
+  // A reader refuses a ledger that is not there, where a writer would make one.
+  const ledger::Ledger existing(file, ledger::Ledger::Access::kRead);
+  ledger::Ledger books(file, ledger::Ledger::Access::kWrite);
+  for (const std::string& node : nodes) {
+    hub::forget_node(books, node);
+    log_line("forgot the node " + quote(node) + "; its books stay");
+  }
+  return 0;
+}
+
+int run_hub(const Arguments& arguments) {
+  const auto settings = arguments.load_settings();
+  if (arguments.has("forget")) return forget_nodes(hub_ledger(settings), arguments.values("forget"));
+  const auto addresses = hub_addresses(settings);
+  api::Options options{
+      .token = modes::token_of(settings),
+      .prices = settings.prices,
+      .zone = settings.timezone,
+      .finding_rules = settings.findings,
+      .ship_token = settings.ship_token_file.empty() ? "" : settings::read_token(settings.ship_token_file)};
+  if (!options.token.empty() && options.token == options.ship_token) {
+    throw UsageError(
+        "--token-file and --ship-token-file hold the same token, so every node could read; make them differ");
+  }
+  const sigset_t stop_signals = prepare_to_serve();
+  allow_all_descriptors();
+
+  hub::Hub hub(hub_ledger(settings), system_clock());
+  api::Routes routes(hub, std::move(options), system_clock());
+  http::Server server(addresses, {settings.tls_certificate_file, settings.tls_key_file}, routes);
+  hub.start([&] { server.wake_streams(); });
+
+  if (settings.ship_token_file.empty()) log_line("there is no --ship-token-file, so no agent can ship over TCP");
+  for (const http::Address& address : server.addresses()) log_line("listening on " + to_string(address));
+  log_line("ready");
+  int signal = 0;
+  ::sigwait(&stop_signals, &signal);
+  // Nothing is lost by leaving at once: a shipment counts only when it is committed, and is otherwise sent again.
+  server.stop_listening();
+  log_line("stopped");
+  leave(0);
+}
+
+}  // namespace
+
+Command hub_command() {
+  using enum Option::Kind;
+  const Options own{{"listen", kRepeated, "ADDR", "HOST:PORT or unix:PATH; by default 127.0.0.1:9456"},
+                    {"token-file", kValue, "FILE", "Holds the token that TCP clients must send to read"},
+                    {"ship-token-file", kValue, "FILE", "Holds the token that agents must send to ship"},
+                    {"tls-certificate-file", kValue, "FILE", "Serve TCP with TLS, with this certificate chain"},
+                    {"tls-key-file", kValue, "FILE", "Its private key"},
+                    {"forget", kRepeated, "NODE", "Serve nothing, but take a retired node off the list"}};
+  return {"hub",
+          "Keep a whole cluster's books, and serve them and the web page",
+          "  gauger hub --listen :9456 --token-file read-token --ship-token-file ship-token \\\n"
+          "      --tls-certificate-file hub.crt --tls-key-file hub.key\n"
+          "  gauger hub --ledger postgresql://gauger@db/gauger --config hub.yaml\n"
+          "  gauger hub --forget gpu07",
+          {own, file_options()},
+          run_hub};
+}
 
 }  // namespace gauger::cli

@@ -1,6 +1,8 @@
+#include "base/text.h"
 #include "cli/modes.h"
 #include "cli/options.h"
 #include "views/snapshot_text.h"
+#include "wire/cluster_json.h"
 #include "wire/snapshot_json.h"
 
 namespace gauger::cli {
@@ -9,20 +11,32 @@ namespace {
 int run_ps(const Arguments& arguments) {
   const bool as_json = arguments.format() == "json";
   const auto settings = arguments.load_settings();
-  const auto snapshot = open_feed(arguments, settings)->snapshot();
-  print(as_json ? wire::snapshot_json(*snapshot) : views::snapshot_text(*snapshot, settings.timezone));
+  const std::string node = arguments.value("node");
+  const auto feed = open_feed(arguments, settings);
+  try {
+    const auto snapshot = feed->snapshot();
+    if (!node.empty() && node != snapshot->node) {
+      throw NotFound("only " + quote(snapshot->node) + " is seen from here; --connect to a hub for " + quote(node));
+    }
+    print(as_json ? wire::snapshot_json(*snapshot) : views::snapshot_text(*snapshot, settings.timezone));
+  } catch (const client::IsHub&) {
+    const ClusterSnapshot cluster = dynamic_cast<const client::Client&>(*feed).cluster(node);
+    print(as_json ? wire::cluster_json(cluster) : views::cluster_text(cluster, settings.timezone));
+  }
   return 0;
 }
 
 }  // namespace
 
 Command ps_command() {
+  const Options own{{"node", Option::Kind::kValue, "NAME", "Of a hub's nodes, only this one"}};
   return {"ps",
           "Show who holds and uses each device now",
           "  gauger ps\n"
           "  gauger ps --connect gpu01:9455 --token-file token --json\n"
+          "  gauger ps --connect https://hub:9456 --token-file token --node gpu01\n"
           "  gauger ps --simulate demo",
-          {format_options("text|json"), feed_options()},
+          {own, format_options("text|json"), feed_options()},
           run_ps};
 }
 

@@ -3,6 +3,7 @@
 #include "base/sleep.h"
 #include "client/event_reader.h"
 #include "http/limits.h"
+#include "wire/cluster_json.h"
 #include "wire/object_writer.h"
 #include "wire/snapshot_json.h"
 
@@ -33,7 +34,15 @@ std::shared_ptr<const Snapshot> Client::snapshot() {
   auto response = fetch("/api/v1/snapshot", {}, kSnapshotTimeout);
   // The first release has only this.
   if (response.status == 404) response = fetch("/api/v1/ps", {}, kSnapshotTimeout);
+  // Only a hub wants to be told which node.
+  if (response.status == 400 && wire::error_from_json(response.body)) {
+    throw IsHub(address() + " is a hub, and this shows one node; connect to that node's agent");
+  }
   return std::make_shared<Snapshot>(wire::snapshot_from_json(body_of(std::move(response))));
+}
+
+ClusterSnapshot Client::cluster(const std::string& node) const {
+  return wire::cluster_from_json(read_books("/api/v1/ps", node.empty() ? http::Pairs{} : http::Pairs{{"node", node}}));
 }
 
 std::vector<ProcessSummary> Client::process(int pid) {

@@ -1,5 +1,7 @@
 #include "http/address.h"
 
+#include <arpa/inet.h>
+
 #include <cstdint>
 
 #include "base/error.h"
@@ -44,6 +46,21 @@ std::string to_string(const Address& address) {
   if (address.is_unix()) return std::string(kUnixPrefix) + address.socket_path;
   const bool is_ipv6 = address.host.find(':') != std::string::npos;
   return (is_ipv6 ? "[" + address.host + "]" : address.host) + ":" + std::to_string(address.port);
+}
+
+bool names_loopback(std::string_view host) {
+  const std::size_t colon = host.rfind(':');
+  if (colon != std::string_view::npos && !host.ends_with(']')) host = host.substr(0, colon);
+  if (host.starts_with('[') && host.ends_with(']')) {
+    in6_addr six{};
+    const std::string number(host.substr(1, host.size() - 2));
+    return ::inet_pton(AF_INET6, number.c_str(), &six) == 1 && IN6_IS_ADDR_LOOPBACK(&six);
+  }
+  if (host.ends_with('.')) host.remove_suffix(1);
+  const std::string name = to_lower(host);
+  in_addr four{};
+  if (::inet_pton(AF_INET, name.c_str(), &four) == 1) return ntohl(four.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  return name == "localhost" || name.ends_with(".localhost");
 }
 
 }  // namespace gauger::http

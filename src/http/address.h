@@ -21,4 +21,7 @@ struct Address {
 Address parse_address(std::string_view text);
 std::string to_string(const Address& address);
 
+// Whether the value of a Host header can only mean this machine, whatever DNS says.
+bool names_loopback(std::string_view host);
+
 }  // namespace gauger::http

@@ -23,10 +23,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // Must see to it that reply() is called, on the I/O thread.
   using Handler = std::function<void(const std::shared_ptr<Connection>&, Request)>;
 
-  Connection(Socket socket, Duration idle_time, Handler handler)
+  Connection(Socket socket, Duration idle_time, Exchange::Gate gate, Handler handler)
       : socket_(std::move(socket)),
         timer_(socket_.get_executor()),
         idle_time_(idle_time),
+        gate_(std::move(gate)),
         handler_(std::move(handler)) {}
 
   void start() { next_request(); }
@@ -56,6 +57,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // When it will be closed unless the client moves. Never, while it waits for reply() or for its stream.
   Time deadline() const { return stream_ && output_.empty() ? Time::max() : timer_.expiry(); }
+  std::size_t admitted_bytes() const { return exchange_ ? exchange_->admitted_bytes() : 0; }
   bool is_open() const { return socket_.is_open(); }
 
   void close() {
@@ -89,7 +91,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void next_request() {
     output_.clear();
     output_.shrink_to_fit();
-    exchange_.emplace();
+    exchange_.emplace(gate_);
     close_in(idle_time_);
     parse();
   }
@@ -102,8 +104,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
     } else if (auto* refusal = std::get_if<Response>(&outcome)) {
       reply(std::move(*refusal));
     } else {
-      read();
+      invite(exchange_->take_expectation() ? Exchange::kContinue : "");
     }
+  }
+
+  // Sends what the client waits for, and reads on.
+  void invite(std::string_view words) {
+    if (words.empty()) return read();
+    write_block(boost::asio::buffer(words), [this, words](std::size_t count) { invite(words.substr(count)); });
   }
 
   void read() {
@@ -126,8 +134,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
       return;
     }
     close_in(stream_ ? kMaxStallTime : idle_time_);
-    const auto block = boost::asio::buffer(std::as_const(output_)) + sent;
-    Step step = then([this, sent](std::size_t count) { write_from(sent + count); });
+    write_block(boost::asio::buffer(output_) + sent, [this, sent](std::size_t count) { write_from(sent + count); });
+  }
+
+  void write_block(boost::asio::const_buffer block, std::function<void(std::size_t)> next) {
+    Step step = then(std::move(next));
     tls_ ? tls_->async_write_some(block, std::move(step)) : socket_.async_write_some(block, std::move(step));
   }
 
@@ -164,6 +175,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::optional<boost::asio::ssl::stream<Socket&>> tls_;
   boost::asio::steady_timer timer_;
   Duration idle_time_;
+  Exchange::Gate gate_;
   Handler handler_;
   std::optional<Exchange> exchange_;
   std::array<char, 4096> block_;

@@ -2,10 +2,11 @@
 
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
+#include <limits>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "http/limits.h"
+#include "http/gzip.h"
 #include "http/target.h"
 
 namespace gauger::http {
@@ -31,14 +32,15 @@ Response text_response(int status, std::string_view line) {
 
 struct Exchange::Parser : beast::request_parser<beast::string_body> {};
 
-Exchange::Exchange() : parser_(std::make_unique<Parser>()) {
+Exchange::Exchange(Gate gate) : parser_(std::make_unique<Parser>()), gate_(std::move(gate)) {
   parser_->header_limit(kMaxHeaderBytes);
-  parser_->body_limit(kMaxBodyBytes);
+  // The real limit is known only once the header has come.
+  parser_->body_limit(std::numeric_limits<std::uint64_t>::max());
 }
 
 Exchange::~Exchange() = default;
 
-Exchange::Outcome Exchange::read(std::string& input) {
+Exchange::Outcome Exchange::read(std::string& input) try {
   while (!parser_->is_done()) {
     if (input.empty()) return Incomplete{};
     const bool in_header = !parser_->is_header_done();
@@ -54,28 +56,52 @@ Exchange::Outcome Exchange::read(std::string& input) {
     if (error == beast::error::header_limit || (in_header && seen > kMaxHeaderBytes)) {
       return past_limit(431, "header", kMaxHeaderBytes);
     }
-    if (error == beast::error::body_limit || (!in_header && seen > kMaxBodyBytes)) {
-      return past_limit(413, "body", kMaxBodyBytes);
+    if (error == beast::error::body_limit || (!in_header && seen > body_limit_)) {
+      return past_limit(413, "body", body_limit_);
     }
     if (needs_more) return Incomplete{};
     if (error) return text_response(400, "the request is not valid HTTP: " + error.message());
+    if (in_header && parser_->is_header_done()) {
+      if (auto refusal = end_header()) return *std::move(refusal);
+    }
   }
   return complete();
+} catch (const UsageError& error) {
+  return text_response(400, error.what());
 }
 
-Exchange::Outcome Exchange::complete() {
-  const auto& message = parser_->get();
-  try {
-    Target target = parse_target(message.target());
-    keeps_alive_ = message.keep_alive();
-    return Request{.method = message.method() == beast::verb::head ? "GET" : std::string(message.method_string()),
-                   .path = std::move(target.path),
-                   .parameters = std::move(target.parameters),
-                   .authorization = std::string(message[beast::field::authorization]),
-                   .last_event_id = std::string(message["Last-Event-ID"])};
-  } catch (const UsageError& error) {
-    return text_response(400, error.what());
+std::optional<Response> Exchange::end_header() {
+  const auto told = parser_->content_length();
+  const auto length = told ? std::optional<std::size_t>(*told) : std::nullopt;
+  if (gate_ && (parser_->chunked() || length > kMaxBodyBytes)) {
+    Admission admission = gate_(head(), length);
+    if (auto* refusal = std::get_if<Response>(&admission)) return std::move(*refusal);
+    const std::size_t most = std::get<std::size_t>(admission);
+    body_limit_ = std::min(most, length.value_or(most));
   }
+  if (length > body_limit_) return past_limit(413, "body", body_limit_);
+  parser_->body_limit(body_limit_);
+  is_expecting_ = !parser_->is_done() && boost::beast::iequals(parser_->get()[beast::field::expect], "100-continue");
+  return std::nullopt;
+}
+
+Request Exchange::head() const {
+  const auto& message = parser_->get();
+  Target target = parse_target(message.target());
+  return {.method = message.method() == beast::verb::head ? "GET" : std::string(message.method_string()),
+          .path = std::move(target.path),
+          .parameters = std::move(target.parameters),
+          .authorization = std::string(message[beast::field::authorization]),
+          .last_event_id = std::string(message["Last-Event-ID"]),
+          .host = std::string(message[beast::field::host]),
+          .accepts_gzip = accepts_gzip(message[beast::field::accept_encoding])};
+}
+
+Request Exchange::complete() {
+  Request request = head();
+  request.body = std::move(parser_->get().body());
+  keeps_alive_ = parser_->get().keep_alive();
+  return request;
 }
 
 std::string Exchange::write(Response response) const {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 namespace gauger::http {
@@ -24,6 +25,12 @@ struct Request {
   Reach reach = Reach::kNetwork;
   // The value of that header.
   std::string last_event_id;
+  // The value of that header.
+  std::string host;
+  bool accepts_gzip = false;
+  // It came by a Unix socket, from root or from the user that we run as.
+  bool is_from_owner = false;
+  std::string body;
 };
 
 struct Response {
@@ -35,5 +42,8 @@ struct Response {
   // sent and when the server is woken, on the I/O thread, and may have nothing. `is_quiet` asks for a sign of life.
   std::function<std::string(bool is_quiet)> stream;
 };
+
+// The most bytes that a request's body may have, or the refusal to read it.
+using Admission = std::variant<std::size_t, Response>;
 
 }  // namespace gauger::http

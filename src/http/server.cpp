@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "http/connection.h"
+#include "http/gzip.h"
 #include "http/listener.h"
 #include "http/pool.h"
 #include "http/tls.h"
@@ -36,6 +37,13 @@ struct Door {
   bool in_shortage = false;
 };
 
+bool is_owner_at(int unix_socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  return ::getsockopt(unix_socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+         (peer.uid == 0 || peer.uid == ::geteuid());
+}
+
 Response failure(const std::exception& error) {
   log_line(std::string("cannot answer a request: ") + error.what());
   return text_response(500, error.what());
@@ -50,7 +58,9 @@ Response busy(const std::string& what) {
 }  // namespace
 
 struct Server::State {
-  State(Service& served, Duration idle) : service(served), idle_time(idle) {}
+  State(Service& served, Duration idle) : service(served), capacity(served.capacity()), idle_time(idle) {
+    for (const Lane& lane : capacity.lanes) pools.emplace_back(lane.threads, lane.most_waiting);
+  }
 
   void run() {
     for (Door& door : doors) await(door);
@@ -87,7 +97,7 @@ struct Server::State {
     await(door);
     if (descriptor < 0) return;
     door.in_shortage = false;
-    if (connections.size() >= kMaxConnections) close_idlest();
+    if (connections.size() >= capacity.connections) close_idlest();
     welcome(descriptor, door.listener.reach());
   }
 
@@ -98,10 +108,18 @@ struct Server::State {
       ::close(descriptor);
       return;
     }
+    const auto marked = [reach, is_owner = reach == Reach::kUnixSocket && is_owner_at(descriptor)](Request request) {
+      request.reach = reach;
+      request.is_from_owner = is_owner;
+      return request;
+    };
     const auto connection = std::make_shared<Connection>(
-        std::move(socket), idle_time, [this, reach](const std::shared_ptr<Connection>& from, Request request) {
-          request.reach = reach;
-          dispatch(from, std::move(request));
+        std::move(socket), idle_time,
+        [this, marked](Request head, std::optional<std::size_t> length) {
+          return admit(marked(std::move(head)), length);
+        },
+        [this, marked](const std::shared_ptr<Connection>& from, Request request) {
+          dispatch(from, marked(std::move(request)));
         });
     connections.push_back(connection);
     tls&& reach != Reach::kUnixSocket ? connection->start(*tls) : connection->start();
@@ -124,38 +142,53 @@ struct Server::State {
     return streaming;
   }
 
+  Admission admit(const Request& head, std::optional<std::size_t> length) {
+    Admission admission = service.admit(head, length);
+    const auto* most = std::get_if<std::size_t>(&admission);
+    if (most == nullptr || *most <= kMaxBodyBytes) return admission;
+    std::size_t held = std::min(*most, length.value_or(*most));
+    for (const auto& weak : connections) {
+      if (const auto connection = weak.lock()) held += connection->admitted_bytes();
+    }
+    return held > kMaxHeldBodyBytes ? busy("long requests are under way") : admission;
+  }
+
   void dispatch(const std::shared_ptr<Connection>& connection, Request request) {
     try {
-      if (!service.is_slow(request)) {
-        Response response = answer(request);
-        const bool is_refused = response.stream && streams().size() >= kMaxStreams;
-        connection->reply(is_refused ? busy("streams are open") : std::move(response));
-      } else if (!queue(connection, std::move(request))) {
-        connection->reply(busy("slow requests are under way"));
+      if (!service.is_slow(request)) return deliver(*connection, answer(request));
+      const std::size_t lane = service.lane_of(request);
+      if (!queue(pools.at(lane), connection, std::move(request))) {
+        connection->reply(busy(std::string(capacity.lanes[lane].name) + " are under way"));
       }
     } catch (const std::exception& error) {
       connection->reply(failure(error));
     }
   }
 
-  bool queue(std::shared_ptr<Connection> connection, Request request) {
+  bool queue(Pool& pool, std::shared_ptr<Connection> connection, Request request) {
     return pool.try_run([this, connection = std::move(connection), request = std::move(request)]() mutable {
       // The connection is moved along, so that it ends on the I/O thread.
-      asio::post(io, [connection = std::move(connection), response = answer(request)]() mutable {
-        connection->reply(std::move(response));
+      asio::post(io, [this, connection = std::move(connection), response = answer(request)]() mutable {
+        deliver(*connection, std::move(response));
       });
     });
   }
 
+  void deliver(Connection& connection, Response response) const {
+    const bool is_refused = response.stream && streams().size() >= kMaxStreams;
+    connection.reply(is_refused ? busy("streams are open") : std::move(response));
+  }
+
   Response answer(const Request& request) {
     try {
-      return service.answer(request);
+      return encoded_for(request, service.answer(request));
     } catch (const std::exception& error) {
       return failure(error);
     }
   }
 
   Service& service;
+  const Capacity capacity;
   const Duration idle_time;
   std::optional<asio::ssl::context> tls;
   asio::io_context io;
@@ -165,7 +198,7 @@ struct Server::State {
   std::atomic<bool> listening = true;
   // Each of these is alive whenever accept() has just swept them.
   std::vector<std::weak_ptr<Connection>> connections;
-  Pool pool{kSlowThreads, kMaxSlowWaiting};
+  std::deque<Pool> pools;
   std::thread thread;
 };
 

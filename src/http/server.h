@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "http/address.h"
@@ -16,6 +17,11 @@ class Service {
   // Slow requests are answered on threads of their own, so that they never hold up the quick ones. Those are
   // answered on the one I/O thread, and must not block.
   virtual bool is_slow(const Request& request) const = 0;
+  // Of a slow request: its place in `capacity().lanes`.
+  virtual std::size_t lane_of(const Request& /*request*/) const { return 0; }
+  virtual Capacity capacity() const { return {}; }
+  // Asked before a body is read that is longer than kMaxBodyBytes, or whose length is not told. Must not block.
+  virtual Admission admit(const Request& /*head*/, std::optional<std::size_t> /*length*/) { return kMaxBodyBytes; }
   // Called from several threads at once. An exception becomes status 500.
   virtual Response answer(const Request& request) = 0;
 };

@@ -16,6 +16,7 @@ namespace {
 using Role = Process::Role;
 
 constexpr std::size_t kProcessesShown = 3;
+constexpr std::size_t kNodesNamed = 5;
 constexpr std::size_t kShortId = 12;
 
 std::string state_of(const Device& device) {
@@ -25,19 +26,32 @@ std::string state_of(const Device& device) {
   return std::string(to_string(device.readings.health)) + (device.readings.throttled == true ? ", throttled" : "");
 }
 
-std::string device_table(const Snapshot& snapshot) {
+// In these two, a single node's rows have no `node`, and the column is left out.
+Table device_table() {
   Table table;
-  for (const char* heading : {"DEVICE", "MODEL", "STATE"}) table.add_text_column(heading);
+  for (const char* heading : {"NODE", "DEVICE", "MODEL", "STATE"}) table.add_text_column(heading);
   for (const char* heading : {"USE", "MEMORY", "OF", "POWER", "HEAT"}) table.add_number_column(heading);
+  return table;
+}
+
+Table holder_table() {
+  Table table;
+  for (const char* heading : {"NODE", "DEVICE", "USER", "WORK"}) table.add_text_column(heading);
+  for (const char* heading : {"SHARE", "USE", "MEMORY", "FOR"}) table.add_number_column(heading);
+  table.add_text_column("PROCESSES");
+  return table;
+}
+
+void add_devices(Table& table, const Snapshot& snapshot, const std::string& node) {
   for (const Device& device : snapshot.devices) {
     const Readings& now = device.readings;
     const bool is_slice = device.info.is_slice();
-    table.add_row(
-        {device_label(device.info), is_slice ? "  slice " + device.info.profile : name_or_unknown(device.info.model),
-         state_of(device), percent(now.utilization_ratio), size(now.memory_used_bytes), size(now.memory_total_bytes),
-         is_slice ? "" : measure(now.power_watts, "W"), is_slice ? "" : measure(now.temperature_celsius, "C")});
+    table.add_row({node, device_label(device.info),
+                   is_slice ? "  slice " + device.info.profile : name_or_unknown(device.info.model), state_of(device),
+                   percent(now.utilization_ratio), size(now.memory_used_bytes), size(now.memory_total_bytes),
+                   is_slice ? "" : measure(now.power_watts, "W"),
+                   is_slice ? "" : measure(now.temperature_celsius, "C")});
   }
-  return table.render();
 }
 
 std::string label_of(const Process& process) { return fmt::format("{}[{}]", process.name, process.pid); }
@@ -52,35 +66,31 @@ std::string list_of(const std::vector<const Process*>& processes, std::optional<
   return join(labels, " ");
 }
 
-void add_tenant(Table& table, const Tenant& tenant, std::span<const Device> devices, Instant now) {
+void add_tenant(Table& table, const Tenant& tenant, std::span<const Device> devices, Instant now,
+                const std::string& node) {
   const auto processes = processes_of(tenant, devices);
   const bool is_unseen = !processes.empty() && processes.front()->role == Role::kUnattributed;
   const auto age =
       tenant.since ? std::chrono::seconds{std::max<Seconds>(to_seconds(now) - *tenant.since, 0)} : Duration{};
-  table.add_row({device_label(devices.front().info),
+  table.add_row({node, device_label(devices.front().info),
                  is_unseen ? "(unattributed)" : name_or_unknown(tenant.run.owner.user), work_of(tenant.run),
                  tenant.share > 0 ? percent(share_to_ratio(tenant.share)) : "none",
                  (tenant.estimated ? "~" : "") + percent(tenant.utilization_ratio), size(tenant.memory_bytes),
                  tenant.since ? format_duration(age) : std::string(kUnknown), list_of(processes, tenant.has_process)});
 }
 
-std::string holder_table(const Snapshot& snapshot) {
-  Table table;
-  for (const char* heading : {"DEVICE", "USER", "WORK"}) table.add_text_column(heading);
-  for (const char* heading : {"SHARE", "USE", "MEMORY", "FOR"}) table.add_number_column(heading);
-  table.add_text_column("PROCESSES");
+void add_holders(Table& table, const Snapshot& snapshot, const std::string& node) {
   for (const auto family : families_of(std::span(snapshot.devices))) {
     for (const Device& device : family) {
       const auto reach = &device == family.data() ? family : std::span(&device, 1);
-      for (const Tenant& tenant : device.tenants) add_tenant(table, tenant, reach, snapshot.time);
+      for (const Tenant& tenant : device.tenants) add_tenant(table, tenant, reach, snapshot.time, node);
       for (const Process& process : device.processes) {
         if (process.role != Role::kHelper) continue;
-        table.add_row({device_label(device.info), process.unix_user, "(system helper)", "none",
+        table.add_row({node, device_label(device.info), process.unix_user, "(system helper)", "none",
                        percent(process.utilization_ratio), size(process.memory_bytes), "", label_of(process)});
       }
     }
   }
-  return table.empty() ? "Nobody holds a device.\n" : table.render();
 }
 
 // What their rows cannot say. Devices of which the same is said share a line.
@@ -119,7 +129,34 @@ std::string notes_on(const Snapshot& snapshot) {
     if (collector.state != CollectorStatus::State::kFailing) continue;
     notes += printable(collector.name + " is failing: " + collector.detail) + "\n";
   }
-  return notes.empty() ? notes : "\n" + notes;
+  return notes;
+}
+
+std::string apart(const std::string& notes) { return notes.empty() ? notes : "\n" + notes; }
+
+// The nodes of which the same is said share a line.
+std::string notes_on(const ClusterSnapshot& cluster, const settings::Zone& zone) {
+  std::string notes;
+  std::map<std::string, std::vector<std::string>> nodes_of;
+  for (const auto& [presence, snapshot] : cluster.nodes) {
+    if (presence.silent) {
+      notes += fmt::format("{} is silent, so its readings and holders are unknown. It was last heard at {}.\n",
+                           printable(presence.name), zone.format(to_seconds(presence.last_heard)));
+      continue;
+    }
+    const std::string own =
+        snapshot.devices.empty() ? "No GPU or NPU was found.\n" + notes_on(snapshot) : notes_on(snapshot);
+    for (const std::string_view line : split(own, '\n')) {
+      if (!line.empty()) nodes_of[std::string(line)].push_back(printable(presence.name));
+    }
+  }
+  for (const auto& [note, nodes] : nodes_of) {
+    const auto named = std::span(nodes).first(std::min(nodes.size(), kNodesNamed));
+    const std::string more =
+        nodes.size() > named.size() ? fmt::format(" and {} more", nodes.size() - named.size()) : "";
+    notes += fmt::format("On {}{}: {}\n", join(named, ", "), more, note);
+  }
+  return notes;
 }
 
 }  // namespace
@@ -160,9 +197,32 @@ std::string snapshot_text(const Snapshot& snapshot, const settings::Zone& zone) 
   if (snapshot.devices.empty()) {
     text += "No GPU or NPU was found. `gauger doctor` says why, and `gauger demo` needs none.\n";
   } else {
-    text += device_table(snapshot) + "\n" + holder_table(snapshot);
+    Table devices = device_table();
+    Table holders = holder_table();
+    add_devices(devices, snapshot, "");
+    add_holders(holders, snapshot, "");
+    text += devices.render() + "\n" + (holders.empty() ? "Nobody holds a device.\n" : holders.render());
   }
-  return text + notes_on(snapshot);
+  return text + apart(notes_on(snapshot));
+}
+
+std::string cluster_text(const ClusterSnapshot& cluster, const settings::Zone& zone) {
+  if (cluster.nodes.empty()) return "No node has shipped to this hub yet; `gauger agent --hub URL` does that.\n";
+  Table devices = device_table();
+  Table holders = holder_table();
+  std::int64_t silent = 0;
+  for (const auto& [presence, snapshot] : cluster.nodes) {
+    add_devices(devices, snapshot, presence.name);
+    add_holders(holders, snapshot, presence.name);
+    silent += presence.silent ? 1 : 0;
+  }
+  std::string text(cluster.simulated ? kSimulatedBanner : "");
+  text += count_of(std::ssize(cluster.nodes), "node") + (silent > 0 ? fmt::format(" ({} silent)", silent) : "") +
+          " at " + zone.format(to_seconds(cluster.time)) + "\n";
+  if (!devices.empty()) text += "\n" + devices.render();
+  if (!holders.empty()) text += "\n" + holders.render();
+  if (holders.empty() && silent == 0) text += "\nNobody holds a device.\n";
+  return text + apart(notes_on(cluster, zone));
 }
 
 }  // namespace gauger::views

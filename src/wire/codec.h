@@ -78,6 +78,11 @@ struct Encoder {
   }
 };
 
+// Leaves of a device's JSON what `ps` shows.
+inline void drop_details(Json& device) {
+  for (const char* detail : {"telemetry", "facts", "breaches", "xid_tallies"}) device.erase(detail);
+}
+
 struct Decoder {
   static void read(const Json& json, Plain auto& value) { json.get_to(value); }
   static void read(const Json& json, std::string& name) { json.get_to(name); }
@@ -109,15 +114,16 @@ struct Decoder {
 
   template <class Kind>
   static void read(const Json& json, std::vector<Kind>& items) {
-    for (const Json& item : json) read(item, items.emplace_back());
+    for (const Json& item : json.get_ref<const Json::array_t&>()) read(item, items.emplace_back());
   }
 
   template <class Kind>
     requires std::is_aggregate_v<Kind>
   static void read(const Json& json, Kind& whole) {
+    const auto& members = json.get_ref<const Json::object_t&>();
     visit_members(whole, [&](std::string_view name, auto&& member) {
-      const auto found = json.find(std::string(name));
-      if (found != json.end() && !found->is_null()) read(*found, member);
+      const auto found = std::ranges::find_if(members, [name](const auto& given) { return given.first == name; });
+      if (found != members.end() && !found->second.is_null()) read(found->second, member);
     });
   }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "model/cluster.h"
 #include "model/field.h"
 #include "model/process_summary.h"
 #include "model/snapshot.h"
@@ -13,10 +14,12 @@ inline constexpr std::array<std::string_view, 3> kRoleNames{"tenant", "helper", 
 inline constexpr std::array<std::string_view, 3> kCollectorStateNames{"absent", "working", "failing"};
 inline constexpr std::array<std::string_view, 7> kPathNames{"unknown",  "system", "numa_node", "host_bridge",
                                                             "switches", "switch", "board"};
+inline constexpr std::array<std::string_view, 4> kDeviceStateNames{"unknown", "held", "free", "down"};
 
 using Names = std::span<const std::string_view>;
 inline Names names_of(Process::Role /*unused*/) { return kRoleNames; }
 inline Names names_of(CollectorStatus::State /*unused*/) { return kCollectorStateNames; }
+inline Names names_of(DeviceDigest::State /*unused*/) { return kDeviceStateNames; }
 inline Names names_of(Path /*unused*/) { return kPathNames; }
 inline Names names_of(System /*unused*/) { return kSystemNames; }
 inline Names names_of(Condition /*unused*/) { return kConditionNames; }
@@ -235,6 +238,35 @@ void visit_members(MaybeConst<Snapshot> auto& snapshot, const auto& visit) {
   visit("collectors", snapshot.collectors);
   visit("blindness", snapshot.blindness);
   visit("engine", snapshot.engine);
+}
+
+void visit_members(MaybeConst<Presence> auto& presence, const auto& visit) {
+  visit("name", presence.name);
+  visit("last_heard", presence.last_heard);
+  visit("silent", presence.silent);
+}
+
+void visit_members(MaybeConst<HolderDigest> auto& holder, const auto& visit) {
+  visit_members(holder.owner, visit);
+  visit("job_name", holder.job_name);
+}
+
+void visit_members(MaybeConst<DeviceDigest> auto& device, const auto& visit) {
+  visit("uuid", device.uuid);
+  visit("index", device.index);
+  visit("model", device.model);
+  visit("state", device.state);
+  visit("health", device.health);
+  visit("use", device.utilization_ratio);
+  visit("memory", device.memory_ratio);
+  visit("watts", device.power_watts);
+  visit("incidents", device.incidents);
+  visit("holders", device.holders);
+}
+
+void visit_members(MaybeConst<NodeDigest> auto& node, const auto& visit) {
+  visit("devices", node.devices);
+  visit("failing", node.failing_collectors);
 }
 
 void visit_members(MaybeConst<ProcessFigures> auto& figures, const auto& visit) {

@@ -8,9 +8,10 @@
 namespace gauger::wire {
 namespace {
 
-Json encode(const Snapshot& snapshot) {
+Json encode(const Snapshot& snapshot, const Presence& presence) {
   Json json = Encoder::of(snapshot);
   for (Json& device : json["devices"]) device["node"] = Encoder::of(snapshot.node);
+  json["nodes"] = Json::array({Encoder::of(presence)});
   return json;
 }
 
@@ -41,18 +42,30 @@ Instant time_from(const std::string& text) {
 }
 
 std::string snapshot_json(const Snapshot& snapshot) {
-  Json json = encode(snapshot);
+  Json json = encode(snapshot, presence_of(snapshot));
   json.erase("engine");
-  for (Json& device : json["devices"]) {
-    for (const char* detail : {"telemetry", "facts", "breaches", "xid_tallies"}) device.erase(detail);
-  }
+  for (Json& device : json["devices"]) drop_details(device);
   return dump(json, 2) + "\n";
 }
 
-std::string whole_snapshot_json(const Snapshot& snapshot) { return dump(encode(snapshot)) + "\n"; }
+std::string whole_snapshot_json(const Snapshot& snapshot) {
+  return whole_snapshot_json(snapshot, presence_of(snapshot));
+}
+
+std::string whole_snapshot_json(const Snapshot& snapshot, const Presence& presence) {
+  return dump(encode(snapshot, presence)) + "\n";
+}
+
 Snapshot snapshot_from_json(std::string_view text) { return decode<Snapshot>(text, "devices"); }
 
 std::string event_json(const Event& event) { return dump(Encoder::of(event)); }
+
+std::string event_json(const Event& event, const std::string& node) {
+  Json json = Encoder::of(event);
+  json["node"] = Encoder::of(node);
+  return dump(json);
+}
+
 Event event_from_json(std::string_view text) { return decode<Event>(text, "kind"); }
 
 std::string stays_json(const std::vector<ProcessSummary>& stays) {

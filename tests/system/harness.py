@@ -59,13 +59,13 @@ class EventStream:
 
 
 class Agent:
-    """A running `gauger agent`, on a port of its own choosing."""
+    """A running `gauger agent` or `gauger hub`, on a port of its own choosing."""
 
     def __init__(self, command, environment, log, **popen):
         self.log_file = log
         with log.open("w") as output:
             self.process = subprocess.Popen(command, env=environment, stdout=output, stderr=output, **popen)
-        wait_for(lambda: "ready" in self.log or self.process.poll() is not None, "the agent to start")
+        wait_for(lambda: "ready\n" in self.log or self.process.poll() is not None, "the agent to start")
         assert self.process.poll() is None, self.log
         port = re.search(r"listening on \S+:(\d+)", self.log)
         self.port = int(port[1]) if port else None
@@ -74,11 +74,11 @@ class Agent:
     def log(self):
         return self.log_file.read_text()
 
-    def request(self, path, headers=None, method="GET"):
+    def request(self, path, headers=None, method="GET", body=None):
         """Returns the status and the body."""
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=20)
         try:
-            connection.request(method, path, headers=headers or {})
+            connection.request(method, path, body, headers or {})
             response = connection.getresponse()
             return response.status, response.read().decode()
         finally:
@@ -109,6 +109,7 @@ class Gauger:
         self._agents = []
         self.home = Path(self._scratch.name)
         self.ledger = self.home / "ledger.db"
+        self.hub_ledger = self.home / "hub.db"
         self.environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(self.home),
@@ -163,6 +164,11 @@ class Gauger:
 
     def agent(self, *arguments, prefix=(), listen="127.0.0.1:0", **popen):
         command = (*prefix, PROGRAM, "agent", "--ledger", self.ledger, "--listen", listen, *arguments)
+        return self.serve(command, **popen)
+
+    def hub(self, *arguments, ledger=None, prefix=(), listen="127.0.0.1:0", **popen):
+        """Its books are `hub_ledger` unless a file or a URL is given."""
+        command = (*prefix, PROGRAM, "hub", "--ledger", ledger or self.hub_ledger, "--listen", listen, *arguments)
         return self.serve(command, **popen)
 
     def exporter(self, *arguments):

@@ -1,0 +1,111 @@
+#include "hub/snapshots.h"
+
+#include "api/digest.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "wire/cluster_json.h"
+#include "wire/digest_json.h"
+#include "wire/snapshot_json.h"
+
+namespace gauger::hub {
+namespace {
+
+// Two snapshots in a row may be lost, and the third may be this late.
+constexpr int kIntervalsUntilSilent = 3;
+constexpr Duration kDeliveryTime = std::chrono::seconds{5};
+constexpr Duration kLongestTickInterval = std::chrono::hours{1};
+
+std::int64_t stamp_of(Instant time) { return time.time_since_epoch().count(); }
+
+const std::string kSelectPresence = "SELECT node, received, silent_from";
+
+Presence read_presence(ledger::Statement& row, Instant now) {
+  return {std::string(row.text()), Instant{Duration{row.integer()}}, row.integer() <= stamp_of(now)};
+}
+
+NotFound unheard_of(const std::string& node) {
+  return NotFound{"this hub has no snapshot of the node " + quote(node) + "; `gauger ps` lists those that it has"};
+}
+
+}  // namespace
+
+Arrival arrival_of(std::string_view shipped_json) {
+  const auto [snapshot, interval] = wire::shipped_snapshot_from_json(shipped_json);
+  const NodeDigest digest = api::digest_of(snapshot);
+  // An agent that samples seldom has nothing new to send in between.
+  const Duration pace = std::max(interval, std::min(snapshot.engine.interval, kLongestTickInterval));
+  return {.node = snapshot.node,
+          .taken = snapshot.time,
+          .simulated = snapshot.simulated,
+          .lifetime = kIntervalsUntilSilent * pace + kDeliveryTime,
+          .is_troubled = digest.is_troubled(),
+          .digest = wire::digest_json(digest),
+          .whole = std::string(shipped_json)};
+}
+
+void save_snapshot(ledger::Ledger& books, const Arrival& arrival, Instant now) {
+  const auto mark = books.is_simulated();
+  if (!mark) books.admit(arrival.simulated);
+  if (mark == !arrival.simulated) {
+    throw UsageError(arrival.simulated ? "this hub holds real books, which a simulated node may not enter"
+                                       : "this hub holds a simulation, which a real node may not enter");
+  }
+  // The same snapshot again is no sign of life. An earlier one is taken once the node is silent, as its clock has then
+  // been set back.
+  books.database()
+      .prepare(
+          "INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (node) DO UPDATE SET taken = excluded.taken, "
+          "received = excluded.received, silent_from = excluded.silent_from, troubled = excluded.troubled, "
+          "digest = excluded.digest, whole = excluded.whole WHERE excluded.taken > snapshots.taken "
+          "OR (excluded.taken < snapshots.taken AND excluded.received >= snapshots.silent_from)")
+      .bind(arrival.node, stamp_of(arrival.taken), stamp_of(now), stamp_of(now + arrival.lifetime), arrival.is_troubled,
+            arrival.digest, arrival.whole)
+      .run();
+}
+
+// The stores differ in how they order text, so all three sort for themselves.
+std::vector<Presence> presences(ledger::Ledger& books, Instant now) {
+  std::vector<Presence> nodes;
+  for (auto row = books.database().prepare(kSelectPresence + " FROM snapshots"); row.next();) {
+    nodes.push_back(read_presence(row, now));
+  }
+  std::ranges::sort(nodes, {}, &Presence::name);
+  return nodes;
+}
+
+ClusterDigest stored_digests(ledger::Ledger& books, bool only_troubled, Instant now) {
+  ClusterDigest cluster{now, books.is_simulated().value_or(false)};
+  auto row =
+      books.database().prepare(kSelectPresence + ", digest FROM snapshots WHERE troubled >= ? OR silent_from <= ?");
+  for (row.bind(only_troubled, stamp_of(now)); row.next();) {
+    const Presence presence = read_presence(row, now);
+    cluster.nodes.push_back(api::as_heard(wire::digest_from_json(row.text()), presence));
+  }
+  std::ranges::sort(cluster.nodes, {}, [](const NodeDigest& node) -> const auto& { return node.presence.name; });
+  return cluster;
+}
+
+ClusterSnapshot stored_snapshots(ledger::Ledger& books, const std::string& node, Instant now) {
+  ClusterSnapshot cluster{now, books.is_simulated().value_or(false)};
+  const std::string name = valid_utf8(node);
+  auto row =
+      books.database().prepare(kSelectPresence + ", whole FROM snapshots" + (name.empty() ? "" : " WHERE node = ?"));
+  if (!name.empty()) row.bind(name);
+  while (row.next()) {
+    const Presence presence = read_presence(row, now);
+    cluster.nodes.push_back(api::as_heard(wire::snapshot_from_json(row.text()), presence, now));
+  }
+  if (cluster.nodes.empty() && !name.empty()) throw unheard_of(node);
+  std::ranges::sort(cluster.nodes, {}, [](const NodeSnapshot& one) -> const auto& { return one.presence.name; });
+  return cluster;
+}
+
+void forget_node(ledger::Ledger& books, const std::string& node) {
+  if (books.database().prepare("DELETE FROM snapshots WHERE node = ?").bind(node).run() == 0) throw unheard_of(node);
+}
+
+void forget_retired_nodes(ledger::Ledger& books, Instant now) {
+  books.database().prepare("DELETE FROM snapshots WHERE received < ?").bind(stamp_of(now - kRetiredAfter)).run();
+}
+
+}  // namespace gauger::hub
