@@ -19,7 +19,7 @@ Command job_command() {
                     where_option(),
                     {"timezone", kValue, "ZONE", "For times; by default the machine's"}};
   return {"job",
-          "Show one job's runs, devices, hours and cost",
+          "Show one job's runs, devices, hours, cost and findings",
           "  gauger job 4200\n"
           "  gauger job 4200 --where cluster=north --json",
           {own, window_options(), format_options("text|json"), mode_options(), file_options()},

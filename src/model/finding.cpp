@@ -16,7 +16,8 @@ FindingKind finding_kind_named(std::string_view name) {
 }
 
 bool Exemption::covers(const Run& run, Seconds held_for, FindingKind kind) const {
-  if (!kinds.empty() && std::ranges::count(kinds, kind) == 0) return false;
+  // Leave to waste is no reason to hide a broken device.
+  if (kinds.empty() ? kind == FindingKind::kDeviceFault : std::ranges::count(kinds, kind) == 0) return false;
   if (shorter_than && held_for >= *shorter_than) return false;
   return std::ranges::all_of(conditions, [&](const Condition& condition) {
     const std::string& name = value_of(run, condition.field);

@@ -3,33 +3,37 @@
 #include "wire/report_json.h"
 
 namespace gauger::wire {
-namespace {
 
-Tree finding_tree(const Finding& finding, const settings::Zone& zone) {
-  Record owner;
-  for (const Field field : kOwnerFields) owner.emplace_back(to_string(field), known(value_of(finding.run, field)));
-  return {.members = {{"id", finding.identity()},
-                      {"kind", std::string(to_string(finding.kind))},
-                      {"title", std::string(finding.title())},
-                      {"hours", finding.hours()},
-                      {"cost", known(finding.cost())},
-                      {"unpriced_hours", in_device_hours(finding.lost.unpriced())},
-                      {"job_name", known(finding.run.job_name)},
-                      {"job_alias", known(finding.run.job_alias)},
-                      {"run", known(finding.run.key)},
-                      {"from", zone.format(finding.time.from)},
-                      {"to", zone.format(finding.time.to)},
-                      {"ongoing", finding.ongoing},
-                      {"evidence", finding.evidence},
-                      {"advice", finding.advice}},
-          .objects = {{"owner", std::move(owner)}, {"figures", finding.figures}},
-          .texts = {{"nodes", finding.nodes}}};
+Record finding_record(const Finding& finding, const settings::Zone& zone) {
+  return {{"id", finding.identity()},
+          {"kind", std::string(to_string(finding.kind))},
+          {"title", std::string(finding.title())},
+          {"hours", finding.hours()},
+          {"cost", known(finding.cost())},
+          {"unpriced_hours", in_device_hours(finding.lost.unpriced())},
+          {"job_name", known(finding.run.job_name)},
+          {"job_alias", known(finding.run.job_alias)},
+          {"run", known(finding.run.key)},
+          {"from", zone.format(finding.time.from)},
+          {"to", zone.format(finding.time.to)},
+          {"ongoing", finding.ongoing},
+          {"evidence", finding.evidence},
+          {"advice", finding.advice}};
 }
 
-}  // namespace
+Record finding_owner_record(const Finding& finding) {
+  Record owner;
+  for (const Field field : kOwnerFields) owner.emplace_back(to_string(field), known(value_of(finding.run, field)));
+  return owner;
+}
 
 void write_findings(ObjectWriter& writer, std::span<const Finding> findings, const settings::Zone& zone) {
-  writer.trees("findings", findings.size(), [&](std::size_t i) { return finding_tree(findings[i], zone); });
+  writer.trees("findings", findings.size(), [&](std::size_t i) {
+    const Finding& finding = findings[i];
+    return Tree{.members = finding_record(finding, zone),
+                .objects = {{"owner", finding_owner_record(finding)}, {"figures", finding.figures}},
+                .texts = {{"nodes", finding.nodes}}};
+  });
 }
 
 std::string findings_json(const FindingList& list, const settings::Zone& zone) {
