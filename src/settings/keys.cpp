@@ -5,6 +5,7 @@
 #include "base/duration_range.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "settings/mail_address.h"
 
 namespace gauger::settings {
 namespace {
@@ -13,6 +14,8 @@ constexpr std::size_t kLongestName = 253;
 constexpr int kMostShards = 10'000;
 constexpr int kHighestLimit = 1'000'000;
 constexpr int kHighestXid = 999;
+constexpr std::size_t kMostRecipients = 100;
+constexpr int kMostAttempts = 10;
 
 Duration period_of(const std::string& text, Duration shortest, Duration longest = std::chrono::hours{1}) {
   return parse_duration_between(text, shortest, longest);
@@ -78,6 +81,55 @@ void read_ship_tls(Settings& settings, const std::string& text) {
   settings.ships_in_clear = is_first_of(to_lower(text), "optional", "required");
 }
 
+void read_smtp_tls(Settings& settings, const std::string& text) {
+  settings.sending.mails_in_clear = is_first_of(to_lower(text), "optional", "required");
+}
+
+std::string mail_address_of(std::string_view text) {
+  if (is_mail_address(trim(text))) return std::string(trim(text));
+  throw UsageError(quote(text) + " is not a mail address; write one alone and in ASCII, like ops@example.org");
+}
+
+void read_mail_to(Settings& settings, const std::vector<std::string>& entries) {
+  auto& addresses = settings.sending.mail_to;
+  addresses.clear();
+  for (const std::string& entry : entries) {
+    const std::string address = mail_address_of(entry);
+    if (std::ranges::count(addresses, to_lower(address), to_lower) == 0) addresses.push_back(address);
+    if (addresses.size() > kMostRecipients) {
+      throw UsageError("there may be " + count_of(kMostRecipients, "recipient") + " at most; use a mailing list");
+    }
+  }
+}
+
+void read_notice_domain(Settings& settings, const std::string& text) {
+  if (!is_mail_domain(text)) throw UsageError(quote(text) + " is not a domain; write it like example.org");
+  settings.sending.notice_domain = text;
+}
+
+void read_notice_addresses(Settings& settings, const std::vector<std::string>& entries) {
+  settings.sending.notice_addresses.clear();
+  for (const std::string_view entry : entries) {
+    const auto sign = entry.find('=');
+    if (sign == std::string_view::npos) throw UsageError(quote(entry) + " is not like u1=one@example.org, or u1=off");
+    const auto address = trim(entry.substr(sign + 1));
+    settings.sending.notice_addresses[std::string(trim(entry.substr(0, sign)))] =
+        to_lower(address) == "off" ? "" : mail_address_of(address);
+  }
+}
+
+void read_notice_gap(Settings& settings, const std::string& text) {
+  settings.sending.notice_gap = period_of(text, std::chrono::seconds{1}, std::chrono::days{365});
+}
+
+void read_send_attempts(Settings& settings, const std::string& text) {
+  settings.sending.attempts = whole_number_of(text, 1, kMostAttempts);
+}
+
+void read_send_backoff(Settings& settings, const std::string& text) {
+  settings.sending.backoff = period_of(text, Duration{1}, std::chrono::minutes{5});
+}
+
 using Text = const std::string&;
 
 constexpr auto kKeys = std::to_array<Key>({
@@ -114,6 +166,24 @@ constexpr auto kKeys = std::to_array<Key>({
     {"ship_interval", +[](Settings& into, Text text) { into.ship_interval = period_of(text, Duration{100}); }},
     {"snapshot_interval", +[](Settings& into, Text text) { into.snapshot_interval = period_of(text, Duration{100}); }},
     {"ship_tls", &read_ship_tls},
+    {"smtp_url", +[](Settings& into, Text text) { into.sending.smtp_url = trim(text); }},
+    {"smtp_user", +[](Settings& into, Text text) { into.sending.smtp_user = name_of(text); }},
+    {"smtp_password_file", &Settings::smtp_password_file},
+    {"smtp_tls", &read_smtp_tls},
+    {"mail_from", +[](Settings& into, Text text) { into.sending.mail_from = mail_address_of(text); }},
+    {"mail_to", &read_mail_to},
+    {"alertmanager_url", +[](Settings& into, Text text) { into.sending.alertmanager_url = trim(text); }},
+    {"alertmanager_token_file", &Settings::alertmanager_token_file},
+    {"webhook_url", +[](Settings& into, Text text) { into.sending.webhook_url = trim(text); }},
+    {"webhook_url_file", &Settings::webhook_url_file},
+    {"webhook_token_file", &Settings::webhook_token_file},
+    {"send_authority_file", &Settings::send_authority_file},
+    {"send_attempts", &read_send_attempts},
+    {"send_backoff", &read_send_backoff},
+    {"send_timeout", +[](Settings& into, Text text) { into.sending.timeout = period_of(text, Duration{100}); }},
+    {"notice_domain", &read_notice_domain},
+    {"notice_addresses", &read_notice_addresses},
+    {"notice_gap", &read_notice_gap},
 });
 
 }  // namespace
