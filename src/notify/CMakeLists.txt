@@ -1,1 +1,1 @@
-gauger_layer(notify USES http report)
+gauger_layer(notify USES http imports report)
