@@ -66,9 +66,9 @@ std::optional<Hook> webhook_of(const settings::Settings& settings) {
   const std::filesystem::path& file = settings.webhook_url_file;
   if (text.empty() && file.empty()) return std::nullopt;
   if (!text.empty() && !file.empty()) throw Error("webhook_url and webhook_url_file are both set; keep one");
-  return Hook{file.empty() ? url_of(text, "http", "webhook_url")
-                           : url_of(std::string(trim(read_file(file, kLongestUrlFile))), "http",
-                                    "what webhook_url_file holds"),
+  return Hook{file.empty()
+                  ? url_of(text, "http", "webhook_url")
+                  : url_of(std::string(trim(read_file(file, kLongestUrlFile))), "http", "what webhook_url_file holds"),
               token_in(settings.webhook_token_file)};
 }
 

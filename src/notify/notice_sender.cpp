@@ -25,21 +25,22 @@ std::map<std::string, OwnFindings> by_owner(const FindingList& list) {
   std::map<std::string, OwnFindings> owners;
   for (const Finding& finding : list.findings) {
     if (!finding.is_owners_doing()) continue;
-    const std::string& user = finding.run.owner.user;
-    const std::string& space = value_of(finding.run.owner, Field::kNamespace);
-    owners[user.empty() && !space.empty() ? std::string(kNamespaceMark) + space : user].push_back(&finding);
+    const Owner& owner = finding.run.owner;
+    const bool is_namespaces = owner.user.empty() && !owner.namespace_name.empty();
+    owners[is_namespaces ? std::string(kNamespaceMark) + owner.namespace_name : owner.user].push_back(&finding);
   }
   return owners;
 }
 
 std::string work_of(const Run& run) {
   const std::string name = run.job_name.empty() ? "" : " " + quote(run.job_name);
-  if (!run.owner.job.empty()) return "Job " + printable(run.owner.job) + name;
+  if (!run.owner.job.empty()) return "Job " + printable(run.job_alias.empty() ? run.owner.job : run.job_alias) + name;
   return run.owner.pod.empty() ? "Your processes" + name : "Pod " + printable(run.owner.pod) + name;
 }
 
 std::string entry_of(const Finding& finding, const std::string& currency, const settings::Zone& zone) {
-  const std::string cost = finding.cost() ? ", worth " + views::decimal(finding.cost()) + " " + printable(currency) : "";
+  const std::string cost =
+      finding.cost() ? ", worth " + views::decimal(finding.cost()) + " " + printable(currency) : "";
   const std::string nodes = finding.nodes.empty()       ? ""
                             : finding.nodes.size() == 1 ? " on " + printable(finding.nodes.front())
                                                         : " on " + count_of(std::ssize(finding.nodes), "node");
@@ -55,16 +56,18 @@ Mail notice_of(const std::string& owner, const OwnFindings& findings, const Find
   const std::string place = settings.cluster.empty() ? "" : " on " + printable(settings.cluster);
   std::string text = list.simulated ? std::string(views::kSimulatedBanner) + "\n" : "";
   text += fmt::format(
-      "Hello {},\n\nSome of your GPU time{} seems to have gone differently than you meant it to.\n"
-      "Here is what was measured, in case it is of use ({}, {}):\n\n",
-      printable(owner), place, describe_window(list.window.value(), zone), zone.name().empty() ? "local time" : zone.name());
+      "Hello {},\n\nSome of your GPU use{} may not have gone as you meant it to.\n"
+      "Here is what was measured, in case it helps.\nPeriod: {} ({})\n\n",
+      printable(owner), place, describe_window(list.window.value(), zone),
+      zone.name().empty() ? "local time" : zone.name());
   const std::size_t told = std::min(findings.size(), kMostFindingsTold);
   for (std::size_t i = 0; i < told; ++i) text += entry_of(*findings[i], list.currency, zone);
   if (const auto rest = static_cast<std::int64_t>(findings.size() - told); rest > 0) {
     text += "Left out: " + count_of(rest, "smaller finding") + ".\n\n";
   }
-  text += "Nothing has been stopped or changed. If this use is as you meant it, please tell\n"
-          "the cluster's operators, who can exempt it.\n\nThank you.\n";
+  text +=
+      "Nothing has been stopped or changed. If this use is as you meant it, please tell\n"
+      "the cluster's operators, who can exempt it.\n\nThank you.\n";
   const std::string subject = "Your GPU use" + place + ": " + count_of(std::ssize(findings), "thing") + " worth a look";
   return {.from = settings.sending.mail_from, .subject = subject_line(subject, list.simulated), .text = text};
 }

@@ -26,6 +26,12 @@ std::string topic_of(const ledger::Query& query) {
   return "report " + digest_of(join(terms, std::string_view("\0", 1)));
 }
 
+// As `--last 7d` does.
+bool slides(const report::Request& request) {
+  return request.query.to == request.now &&
+         report::read_window(request.parameters, request.query.zone, request.now + 1).to != request.now;
+}
+
 // As far as it has come: a month that is over is another report than a part of it.
 Interval asked_window(const report::Request& request) {
   return {request.query.from.value_or(0), std::min(request.query.to.value_or(request.now), request.now)};
@@ -34,7 +40,8 @@ Interval asked_window(const report::Request& request) {
 // Those of the same report, the latest first. A window that reaches the present has moved a little since.
 std::vector<ledger::Delivery> earlier_deliveries(ledger::Ledger& ledger, const report::Request& request) {
   const Interval window = asked_window(request);
-  const Seconds drift = window.to == request.now ? std::min(window.length() / 2, kLongestDrift) : 0;
+  const bool is_moving = slides(request) || request.query.to.value_or(kEndOfTime) > request.now;
+  const Seconds drift = is_moving ? std::min(window.length() / 2, kLongestDrift) : 0;
   auto deliveries = ledger::deliveries_of(ledger, topic_of(request.query), {window.to - drift, window.to + drift + 1});
   std::erase_if(deliveries, [&](const ledger::Delivery& one) {
     return one.window.from != window.from && one.window.length() != window.length();
@@ -90,12 +97,13 @@ bool ReportSender::send(ledger::Ledger& ledger, report::Request request, const O
 
   // A destination that comes late gets the window that the others got.
   const Interval window = first_window.value_or(asked_window(request));
-  if (request.query.from && request.query.to == request.now) {
+  if (slides(request)) {
     request.query.from = window.from;
     request.query.to = window.to;
   }
   const Summary summary = report::summary_of(ledger, request);
-  if (!summary.report.window) throw Error("the ledger is empty, so there is no report to send; give a window to send one");
+  if (!summary.report.window) throw Error("the ledger is empty; give a window to send a report all the same");
+  log_line("the report is of " + describe_window(*summary.report.window, zone));
   const Seconds now = to_seconds(system_clock().now());
   const Mail mail = relay_ ? report_mail(summary, zone, settings_) : Mail{};
   const wire::Json alerts = alertmanager_ ? report_alerts(summary, zone, settings_, now) : wire::Json{};
@@ -115,7 +123,7 @@ bool ReportSender::send(ledger::Ledger& ledger, report::Request request, const O
     parcel.record.topic = topic_of(request.query);
     parcel.record.window = window;
     parcel.send = [&, server = parcel.server, to = parcel.record.destination](const std::string& key,
-                                                                               const std::function<void()>& hand_over) {
+                                                                              const std::function<void()>& hand_over) {
       if (server == kRelay) relay_->send(to, message_of(mail, now, key), hand_over);
       if (server == kAlertmanager) alertmanager_->post(wire::dump(alerts), key, settings_);
       if (server == kWebhook) webhook_->post(wire::dump(event), key, settings_);
