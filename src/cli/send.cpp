@@ -41,9 +41,9 @@ report::Request request_to_send(report::Subject subject, const report::Parameter
 // Runs take turns, so that each sees what the one before has sent. A run that is killed gives up its turn.
 auto await_senders_turn(ledger::Ledger& books) {
   const Duration deadline = system_clock().uptime() + kLongestWaitForSender;
-  auto turn = books.try_role("sender");
+  auto turn = books.database().try_role("sender");
   if (!turn) log_line("another run is sending from this ledger; waiting for it to end");
-  for (; !turn; turn = books.try_role("sender")) {
+  for (; !turn; turn = books.database().try_role("sender")) {
     if (system_clock().uptime() > deadline) {
       throw Error("the other run has not ended in " + format_duration(kLongestWaitForSender) +
                   "; stop it, or try later");
