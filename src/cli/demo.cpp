@@ -1,3 +1,5 @@
+#include "cli/demo.h"
+
 #include <fmt/format.h>
 
 #include <fstream>
@@ -52,38 +54,13 @@ void show_real_devices(const settings::Settings& settings) {
     print("This machine's own devices\n\n" + views::snapshot_text(*snapshot, settings.timezone) + "\n\n");
 }
 
-settings::Settings start_afresh(const fs::path& file, const settings::Zone& zone) {
-  if (!(std::ofstream(file) << kDemoSettings).flush()) throw system_failure("cannot write " + file.string());
-  // No variable of the user's may lead the demo to their ledger.
-  auto settings = settings::load({{"config", {file}}}, {});
-  for (const char* ending : {"", "-wal", "-shm"}) fs::remove(settings.ledger.string() + ending);
-  settings.timezone = zone;
-  settings.interval = std::chrono::seconds{kTick};
-  settings.slurm = false;
-  return settings;
-}
-
-// Returns the last snapshot.
-std::shared_ptr<const Snapshot> play_week(const settings::Settings& settings, Seconds end, ledger::Ledger& books) {
-  ManualClock clock(to_instant(end - kWeek));
-  LocalEngine engine(settings, "demo", clock);
-  engine::Bookkeeper bookkeeper(settings.interval, 0);
-  ProgressLine progress;
-  for (Seconds played = 0;; played += kTick) {
-    auto snapshot = engine.snapshot();
-    bookkeeper.record(snapshot);
-    if (played % kDay == 0) ledger::post(books, bookkeeper.take());
-    if (played == kWeek) return snapshot;
-    progress.show("simulating a week", static_cast<double>(played) / kWeek);
-    clock.advance(settings.interval);
-  }
-}
-
 std::string next_steps(const fs::path& settings_file, const std::string& job) {
   return fmt::format(R"(What to type next
   On these simulated books:
     {0} report --config {1} --by job,job_name
     {0} job {2} --config {1}
+  In a browser, on a simulated cluster:
+    {0} demo --serve
   On this machine:
     {0} doctor          # what gauger can see here
     {0} ps              # who holds each device now
@@ -101,21 +78,33 @@ std::string most_idle_job(ledger::Ledger& books) {
 }
 
 int run_demo(const Arguments& arguments) {
-  const auto own = arguments.load_settings();
+  auto own = arguments.load_settings();
+  const bool serves = arguments.has("serve");
+  if (!serves && (arguments.has("listen") || arguments.has("token-file"))) throw UsageError("that goes with --serve");
   // First, as the stand-ins answer to the real drivers' names once they are loaded.
-  show_real_devices(own);
+  if (!serves) show_real_devices(own);
 
   const fs::path folder = default_places().cache();
   std::error_code failure;
   fs::create_directories(folder, failure);
   if (failure) throw system_failure("cannot make the demo's folder " + folder.string(), failure.value());
-  const auto lock = try_lock_file(folder / "demo.lock");
+  const auto lock = try_lock_file(folder / (serves ? "cluster.lock" : "demo.lock"));
   if (!lock) throw Error("another demo is running; let it end first");
+  if (serves) {
+    // An agent's own address, from its settings, is not for the demo to take.
+    if (!arguments.has("listen")) own.listen.clear();
+    if (!arguments.has("token-file")) own.token_file.clear();
+    serve_demo_cluster(folder / "cluster", own);
+  }
   const auto settings = start_afresh(folder / "demo.yaml", own.timezone);
 
   const Seconds end = round_down(to_seconds(system_clock().now()), kMinute);
   ledger::Ledger books(settings.ledger, ledger::Ledger::Access::kWrite);
-  const auto snapshot = play_week(settings, end, books);
+  const auto snapshot = [&] {
+    ProgressLine progress;
+    return play(settings, "demo", {end - kWeek, end}, books,
+                [&](double done) { progress.show("simulating a week", done); });
+  }();
   const ledger::Query week{
       .from = end - kWeek, .to = end, .by = {Field::kUser}, .zone = settings.timezone, .prices = settings.prices};
   print("$ gauger ps\n" + views::snapshot_text(*snapshot, settings.timezone));
@@ -126,8 +115,44 @@ int run_demo(const Arguments& arguments) {
 
 }  // namespace
 
+settings::Settings start_afresh(const fs::path& file, const settings::Zone& zone) {
+  if (!(std::ofstream(file) << kDemoSettings).flush()) throw system_failure("cannot write " + file.string());
+  // No variable of the user's may lead the demo to their ledger.
+  auto settings = settings::load({{"config", {file}}}, {});
+  for (const char* ending : {"", "-wal", "-shm"}) fs::remove(settings.ledger.string() + ending);
+  settings.timezone = zone;
+  settings.interval = std::chrono::seconds{kTick};
+  settings.slurm = false;
+  return settings;
+}
+
+std::shared_ptr<const Snapshot> play(const settings::Settings& settings, const std::string& scenario, Interval time,
+                                     ledger::Ledger& books, const std::function<void(double)>& progress) {
+  ManualClock clock(to_instant(time.from));
+  LocalEngine engine(settings, scenario, clock);
+  engine::Bookkeeper bookkeeper(settings.interval, 0);
+  for (;; clock.advance(settings.interval)) {
+    const Seconds played = to_seconds(clock.now()) - time.from;
+    const bool is_last = played >= time.length();
+    auto snapshot = engine.snapshot();
+    bookkeeper.record(snapshot);
+    if (played % kDay == 0 || is_last) ledger::post(books, bookkeeper.take());
+    if (is_last) return snapshot;
+    progress(static_cast<double>(played) / static_cast<double>(time.length()));
+  }
+}
+
 Command demo_command() {
-  return {"demo", "Play a week on a simulated node, and show its books", "  gauger demo", {}, run_demo};
+  using enum Option::Kind;
+  const Options own{{"serve", kSwitch, "", "Run a simulated cluster and its hub, to show the web page"},
+                    {"listen", kRepeated, "ADDR", "With --serve; by default 127.0.0.1:9456"},
+                    {"token-file", kValue, "FILE", "With --serve: holds the token that the page asks for"}};
+  return {"demo",
+          "Play a week on a simulated node, and show its books",
+          "  gauger demo\n"
+          "  gauger demo --serve",
+          {own},
+          run_demo};
 }
 
 }  // namespace gauger::cli

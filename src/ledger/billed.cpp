@@ -59,12 +59,11 @@ void write_line(Database& database, Seconds for_month, Seconds billed_in, Detail
       amount_columns() + ", " + columns_of(kBilledFields) + ") VALUES (" +
       placeholders(8 + kAmountColumnCount + kBilledFields.size()) + ")";
   auto insert = database.prepare(sql);
-  const auto text = [](std::string_view label) { return label.empty() ? std::string_view("") : label; };
   insert.bind(for_month, billed_in, static_cast<int>(detail), static_cast<int>(item.kind), item.time.from, item.time.to,
-              text(item.source), per_hour);
+              item.source, per_hour);
   bind_amounts(insert, item.amounts);
-  for (const Field field : kBilledFields) insert.bind(text(item[field]));
-  insert.run();
+  for (const Field field : kBilledFields) insert.bind(item[field]);
+  insert.queue();
 }
 
 void LineSums::add(const Item& item, std::optional<Money> per_hour) {
