@@ -1,0 +1,57 @@
+// Where the device-hours went, step by step.
+import type { Amounts, FleetHours, Point, Timeline } from "../core/answers";
+import { type Child, h } from "../core/dom";
+import { amount, brief, money, percent } from "../core/format";
+import { HOUR } from "../core/time";
+import { chart } from "./chart";
+import { swatch } from "./controls";
+import { emptyState } from "./states";
+
+type Hours = Amounts & { fleet: FleetHours | null };
+
+const PARTS: { tone: string; label: string; of: (hours: Hours) => number | undefined }[] = [
+  { tone: "used", label: "Used", of: (hours) => hours.used_hours },
+  { tone: "idle", label: "Idle", of: (hours) => hours.idle_hours },
+  { tone: "unmeasured", label: "Unmeasured", of: (hours) => hours.unmeasured_hours },
+  { tone: "free", label: "Free", of: (hours) => hours.fleet?.free_hours },
+  { tone: "down", label: "Down", of: (hours) => hours.fleet?.down_hours },
+];
+
+function partsOf(hours: Hours) {
+  const known = PARTS.filter((part) => part.of(hours) !== undefined);
+  return known.map(({ tone, label, of }) => ({ tone, label, text: `${amount(of(hours))} h` }));
+}
+
+/** As a height, it makes a column's area its amount, so a step that the window cuts is narrower and not lower. */
+export function perHour(value: number | null | undefined, { from, to }: Point): number | null {
+  return typeof value === "number" ? (value * HOUR) / (Date.parse(to) - Date.parse(from)) : null;
+}
+
+/** Without totals, it only names the colours. */
+export function hoursLegend(totals?: Hours): Child {
+  const items = totals ? partsOf(totals) : PARTS.map((part) => ({ ...part, text: "" }));
+  const item = ({ tone, label, text }: (typeof items)[number]) => h("li", {}, swatch(tone), label, h("b", {}, text));
+  return h("ul.legend", {}, items.map(item));
+}
+
+export function hoursChart({ points, currency }: Timeline, height: number, open?: (point: Point) => void): Child {
+  if (!points.some((point) => point.allocated_hours > 0 || point.fleet?.capacity_hours)) {
+    return emptyState(
+      "Nothing is booked in this window",
+      "The books fill as agents watch, and as history is imported.",
+    );
+  }
+  return chart({
+    name: "Devices over time",
+    height,
+    points,
+    open,
+    series: PARTS.map(({ tone, of }) => ({ tone, height: (point) => perHour(of(point), point) })),
+    tickText: brief,
+    readings: (point) => [
+      ...partsOf(point).reverse(),
+      { label: "Utilisation", text: percent(point.utilization_ratio) },
+      { label: "Cost", text: money(point.cost, currency) },
+    ],
+  });
+}

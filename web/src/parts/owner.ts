@@ -1,0 +1,27 @@
+import type { Owner } from "../core/answers";
+import { type Child, h } from "../core/dom";
+import { linkTo } from "../core/route";
+import { joined, name } from "./controls";
+
+/** The one name that answers for the use. */
+export function ownerName(owner: Owner): string {
+  return owner.user ?? owner.namespace ?? owner.account ?? "unknown";
+}
+
+export function jobLink(id: string, cluster?: string | number | null): string {
+  return linkTo("job", { id, where: cluster ? `cluster=${cluster}` : null });
+}
+
+/** Who and what, with links to their books and the job's card. */
+export function ownerLine(owner: Owner, jobName?: string | null): Child {
+  const books = (field: "user" | "account" | "namespace", by: string) =>
+    owner[field] && h("a", { href: linkTo("books", { where: `${field}=${owner[field]}`, by }) }, name(owner[field]));
+  const parts = [
+    books("user", "job"),
+    books("account", "user"),
+    books("namespace", "pod"),
+    owner.job && h("a", { href: jobLink(owner.job, owner.cluster) }, "job ", name(owner.job)),
+    (jobName ?? owner.pod) && name(jobName ?? owner.pod),
+  ];
+  return parts.some(Boolean) ? joined(parts) : name(null, "Unknown owner");
+}
