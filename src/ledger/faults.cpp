@@ -64,7 +64,7 @@ class FaultFollower {
       begin(time, event);
     } else if (event.kind == kIncidentOpened) {
       begin(time, event);
-      if (incidents_.empty()) faults_.back().incident = without_holders(event.message);
+      if (incidents_.empty()) faults_.back().incident = evidence_in(event.message);
       incidents_.emplace(event.rule, event.code);
     } else if (event.kind == "device_up" || (incidents_.erase({event.rule, event.code}) > 0 && incidents_.empty())) {
       incidents_.clear();
@@ -78,9 +78,13 @@ class FaultFollower {
   }
 
  private:
-  // A finding is sent to one owner, who need not learn of the others.
-  static std::string without_holders(const std::string& message) {
-    return message.substr(0, message.find("; held by "));
+  // Without the holders, as a finding is sent to one owner, who need not learn of the others.
+  static std::string evidence_in(std::string_view message) {
+    constexpr std::string_view kSeverity = "failure: ";
+    if (const auto at = message.find(kSeverity); at != std::string_view::npos) {
+      message.remove_prefix(at + kSeverity.size());
+    }
+    return std::string(message.substr(0, message.find("; held by ")));
   }
 
   bool is_down() const { return !faults_.empty() && faults_.back().time.to == kEndOfTime; }

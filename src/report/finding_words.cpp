@@ -161,8 +161,9 @@ class Wording {
          {"incident_time", fault != nullptr ? wire::Value{zone_.format(fault->time.from)} : wire::Value{}}});
     finding_.evidence = fmt::format(
         "{} {} was down for {} while {} held it; {}.", views::name_or_unknown(device.model), device.uuid,
-        time_spent(found_.length), is_held ? "this run" : "nobody",
-        fault != nullptr ? fmt::format("at {}, {}", minute(fault->time.from), fault->incident) : "no event tells why");
+        time_spent(found_.length), is_held ? "the run" : "nobody",
+        fault != nullptr ? fmt::format("the event of {} says: {}", minute(fault->time.from), fault->incident)
+                         : "no event tells why");
     finding_.advice = is_held ? "This is not the owner's doing: consider crediting these hours, and check the device."
                               : "Run `gauger health` on its node, and reset or replace the device if this recurs.";
   }

@@ -18,17 +18,18 @@ constexpr std::size_t kNodesInFinding = 4;
 constexpr std::size_t kFindingsOnCard = 10;
 constexpr std::size_t kContainerIdShown = 12;
 
-// Each line after `margin`.
-std::string filled(const std::string& sentence, const std::string& margin) {
-  std::string text;
+// The first line after `start`, and the others below its words.
+std::string filled(const std::string& sentence, const std::string& start) {
+  const std::string margin(start.size(), ' ');
+  std::string text = start;
   std::string line;
   for (const std::string_view word : split(sentence, ' ')) {
     if (!line.empty() && margin.size() + line.size() + word.size() >= kFindingLineWidth) {
-      text.append(margin).append(std::exchange(line, {})).append("\n");
+      text.append(std::exchange(line, {})).append("\n").append(margin);
     }
     line.append(line.empty() ? "" : " ").append(word);
   }
-  return text + margin + line + "\n";
+  return text + line + "\n";
 }
 
 std::string nodes_label(const std::vector<std::string>& nodes) {
@@ -117,9 +118,9 @@ std::string finding_entries(std::span<const Finding> findings, std::string_view 
     const std::string place = finding.run.key.empty() ? "On " : owner_label(finding) + " on ";
     text += fmt::format("{}{:>{}}. {}: {}{}\n", i == 0 ? "" : "\n", i + 1, digits, finding.title(),
                         size_of_loss(finding.lost, currency), finding.ongoing ? ", and still going on" : "");
-    for (const std::string& line : {place + nodes_label(finding.nodes), finding.evidence, finding.advice}) {
-      text += filled(printable(line), margin);
-    }
+    text += filled(printable(place + nodes_label(finding.nodes)), margin);
+    text += filled(printable(finding.evidence), margin);
+    text += filled(printable(finding.advice), margin + "-> ");
   }
   return text;
 }
