@@ -140,7 +140,7 @@ http::Response Routes::answer(const http::Request& request) {
     return guarded(refuse(400, error.what()));
   } catch (const NotFound& error) {
     return guarded(refuse(404, error.what()));
-  } catch (const Unavailable& error) {
+  } catch (const ledger::TryAgain& error) {
     return guarded(refuse(503, error.what(), {{"Retry-After", "5"}}));
   } catch (const Error& error) {
     return guarded(refuse(500, error.what()));

@@ -12,12 +12,6 @@ namespace gauger::api {
 
 inline constexpr const char* kJson = "application/json";
 
-// The request is good, and may be answered later: HTTP 503.
-class Unavailable : public Error {
- public:
-  using Error::Error;
-};
-
 // What the routes show: one node, or a cluster. Called from several threads at once. An empty `node` was not given, and
 // one that is not known throws NotFound.
 class Site {

@@ -6,6 +6,13 @@
 
 namespace gauger::http {
 
+// zlib's levels. The higher ones cost JSON far more time than they save bytes.
+enum class Effort { kLeast = 1, kUsual = 4 };
+
+std::string gzipped(std::string_view text, Effort effort = Effort::kUsual);
+// Throws if it is damaged, or would be longer than `most_bytes`.
+std::string gunzipped(std::string_view packed, std::size_t most_bytes);
+
 // From the value of an Accept-Encoding header.
 bool accepts_gzip(std::string_view encodings);
 

@@ -20,11 +20,10 @@ NodeEvent read_node_event(ledger::Statement& row) {
 
 // Shipments commit in any order, so a number that each gave itself could appear behind a listener's place. These are
 // given afterwards, by one hub at a time.
-void number_arrivals(ledger::Database& database) {
+void number_arrivals(ledger::Database& database) try {
   if (!database.prepare("SELECT 1 FROM events WHERE arrival IS NULL LIMIT 1").next()) return;
-  ledger::Transaction transaction(database, ledger::Database::Access::kWrite);
-  // Takes the row's lock.
-  database.prepare("UPDATE event_arrivals SET newest = newest").run();
+  ledger::Transaction transaction(database, ledger::kBesideOthers);
+  database.lock("event arrivals");
   database
       .prepare(
           "UPDATE events SET arrival = (SELECT newest FROM event_arrivals) + n.place FROM ("
@@ -38,6 +37,10 @@ void number_arrivals(ledger::Database& database) {
           "WHERE newest < (SELECT MAX(arrival) FROM events)")
       .run();
   transaction.commit();
+} catch (const ledger::TryAgain&) {
+  // A merge may keep other writers out for a while, which only delays the events. If the store is away, reading fails
+  // too.
+  return;
 }
 
 EventId newest_arrival(ledger::Database& database) {

@@ -1,6 +1,5 @@
 #include "hub/hub.h"
 
-#include "base/text.h"
 #include "base/version.h"
 #include "engine/process_journal.h"
 #include "hub/snapshots.h"
@@ -25,7 +24,12 @@ const std::string& one_node(const std::string& node) {
 }
 
 const std::filesystem::path& made_ready(const std::filesystem::path& ledger) {
-  const ledger::Ledger books(ledger, ledger::Ledger::Access::kWrite);
+  try {
+    const ledger::Ledger books(ledger, ledger::Ledger::Access::kWrite);
+  } catch (const ledger::TryAgain&) {
+    // The upkeep logs the cause, and goes on trying.
+    return ledger;
+  }
   return ledger;
 }
 
@@ -85,7 +89,8 @@ std::optional<std::size_t> Hub::lane_of(api::Route route, const http::Request& r
 std::string Hub::metrics() {
   const auto [ailment, nodes] = upkeep_.status();
   views::Exposition page;
-  page.about(views::Labels().add("version", version())).add({"gauger_build_info", "Always 1; the label is gauger's version."}, 1);
+  page.about(views::Labels().add("version", version()))
+      .add({"gauger_build_info", "Always 1; the label is gauger's version."}, 1);
   page.about({}).add({"gauger_hub_ledger_up", "Whether the ledger answers."}, ailment ? 0 : 1);
   for (const auto& [kind, intake] : {std::pair{"ledger", &shipments_}, std::pair{"snapshot", &snapshots_}}) {
     const auto labels = views::Labels().with("kind", kind);
@@ -124,8 +129,8 @@ std::string Hub::snapshot_json(const std::string& node) {
 }
 
 std::vector<ProcessSummary> Hub::process(const std::string& node, int pid) {
-  const std::string name = valid_utf8(one_node(node));
-  return engine::of_last_process(ask([&](ledger::Ledger& books) { return ledger::stays_of(books, name, pid); }));
+  return engine::of_last_process(
+      ask([&](ledger::Ledger& books) { return ledger::stays_of(books, one_node(node), pid); }));
 }
 
 ClusterDigest Hub::digest(bool only_troubled) {

@@ -3,6 +3,7 @@
 #include "api/digest.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "http/gzip.h"
 #include "wire/cluster_json.h"
 #include "wire/digest_json.h"
 #include "wire/snapshot_json.h"
@@ -40,7 +41,7 @@ Arrival arrival_of(std::string_view shipped_json) {
           .lifetime = kIntervalsUntilSilent * pace + kDeliveryTime,
           .is_troubled = digest.is_troubled(),
           .digest = wire::digest_json(digest),
-          .whole = std::string(shipped_json)};
+          .whole = http::gzipped(shipped_json, http::Effort::kLeast)};
 }
 
 void save_snapshot(ledger::Ledger& books, const Arrival& arrival, Instant now) {
@@ -59,11 +60,10 @@ void save_snapshot(ledger::Ledger& books, const Arrival& arrival, Instant now) {
           "digest = excluded.digest, whole = excluded.whole WHERE excluded.taken > snapshots.taken "
           "OR (excluded.taken < snapshots.taken AND excluded.received >= snapshots.silent_from)")
       .bind(arrival.node, stamp_of(arrival.taken), stamp_of(now), stamp_of(now + arrival.lifetime), arrival.is_troubled,
-            arrival.digest, arrival.whole)
+            arrival.digest, ledger::Blob{arrival.whole})
       .run();
 }
 
-// The stores differ in how they order text, so all three sort for themselves.
 std::vector<Presence> presences(ledger::Ledger& books, Instant now) {
   std::vector<Presence> nodes;
   for (auto row = books.database().prepare(kSelectPresence + " FROM snapshots"); row.next();) {
@@ -87,15 +87,15 @@ ClusterDigest stored_digests(ledger::Ledger& books, bool only_troubled, Instant 
 
 ClusterSnapshot stored_snapshots(ledger::Ledger& books, const std::string& node, Instant now) {
   ClusterSnapshot cluster{now, books.is_simulated().value_or(false)};
-  const std::string name = valid_utf8(node);
   auto row =
-      books.database().prepare(kSelectPresence + ", whole FROM snapshots" + (name.empty() ? "" : " WHERE node = ?"));
-  if (!name.empty()) row.bind(name);
+      books.database().prepare(kSelectPresence + ", whole FROM snapshots" + (node.empty() ? "" : " WHERE node = ?"));
+  if (!node.empty()) row.bind(node);
   while (row.next()) {
     const Presence presence = read_presence(row, now);
-    cluster.nodes.push_back(api::as_heard(wire::snapshot_from_json(row.text()), presence, now));
+    cluster.nodes.push_back(
+        api::as_heard(wire::snapshot_from_json(http::gunzipped(row.blob(), wire::kMostSnapshotBytes)), presence, now));
   }
-  if (cluster.nodes.empty() && !name.empty()) throw unheard_of(node);
+  if (cluster.nodes.empty() && !node.empty()) throw unheard_of(node);
   std::ranges::sort(cluster.nodes, {}, [](const NodeSnapshot& one) -> const auto& { return one.presence.name; });
   return cluster;
 }

@@ -18,6 +18,7 @@ struct Arrival {
   Duration lifetime{};
   bool is_troubled = false;
   std::string digest;
+  // Compressed.
   std::string whole;
 };
 

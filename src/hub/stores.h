@@ -15,8 +15,7 @@ class Stores {
 
   explicit Stores(std::filesystem::path ledger) : ledger_(std::move(ledger)) {}
 
-  // Calls `work` again on a new connection if a kept one has died, so doing it twice must be harmless.
-  // Throws api::Unavailable if the store fails; UsageError and NotFound pass.
+  // Calls `work` again if its transaction gave way to another. Throws ledger::TryAgain while the store is away.
   void use(const Work& work);
 
  private:
@@ -26,7 +25,7 @@ class Stores {
   };
 
   Kept take();
-  void run(Kept kept, const Work& work);
+  void give_back(Kept kept);
 
   std::filesystem::path ledger_;
   std::mutex mutex_;

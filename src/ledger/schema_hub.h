@@ -12,7 +12,7 @@ CREATE TABLE snapshots (
   node TEXT PRIMARY KEY, taken BIGINT NOT NULL, received BIGINT NOT NULL, silent_from BIGINT NOT NULL,
   troubled INTEGER NOT NULL,  -- a device or a collector has something wrong
   digest TEXT NOT NULL,       -- JSON of what the whole cluster's views need
-  whole TEXT NOT NULL
+  whole BLOB NOT NULL         -- the JSON that was shipped, in gzip
 );
 
 -- A hub numbers the events in the order in which they reach it, for its stream.
