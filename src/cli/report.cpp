@@ -10,8 +10,7 @@ int run_report(const Arguments& arguments) {
   auto parameters = parameters_of(arguments, {"by", "where", "limit", "top"});
   parameters.emplace_back("format", arguments.format({"text", "json", "csv", "html"}));
   if (arguments.has("summary")) parameters.emplace_back("summary", "true");
-  const auto is_given = [&](const Option& option) { return arguments.has(option.name); };
-  if (std::ranges::any_of(send_options(), is_given)) return send_report(parameters, arguments);
+  if (wants_sending(arguments)) return send_report(parameters, arguments);
   print_from_books(report::Subject::kReport, std::move(parameters), arguments);
   return 0;
 }

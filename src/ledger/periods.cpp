@@ -22,9 +22,11 @@ std::array<std::string, 3> labels_of(cctz::civil_day day) {
 
 }  // namespace
 
-Periods::Periods(Interval window, std::span<const Field> fields, const settings::Zone& zone, const PriceList& prices)
+Periods::Periods(Interval window, std::span<const Field> fields, const settings::Zone& zone, const PriceList& prices,
+                 std::span<const Seconds> more_cuts)
     : window_(window) {
   std::set<Seconds> cuts{window.to};
+  cuts.insert(more_cuts.begin(), more_cuts.end());
   for (const Price& price : prices.prices) cuts.insert(price.from);
   for (const Field field : fields) {
     if (!is_calendar(field)) continue;

@@ -14,7 +14,9 @@ constexpr bool is_calendar(Field field) { return field >= Field::kDate; }
 // A window cut wherever a price begins or one of the calendar's `fields` changes, so that neither does within a period.
 class Periods {
  public:
-  Periods(Interval window, std::span<const Field> fields, const settings::Zone& zone, const PriceList& prices);
+  // It is also cut at `more_cuts`.
+  Periods(Interval window, std::span<const Field> fields, const settings::Zone& zone, const PriceList& prices,
+          std::span<const Seconds> more_cuts = {});
 
   Interval window() const { return window_; }
   std::span<const Interval> all() const { return periods_; }

@@ -11,26 +11,6 @@
 namespace gauger::ledger {
 namespace {
 
-void add_to_fleet(Fleet& fleet, const Item& item) {
-  switch (item.kind) {
-    case SpanKind::kHeld:
-      fleet.allocated += item.amounts.allocated;
-      break;
-    case SpanKind::kUnwatched:
-      fleet.unwatched += item.amounts.allocated;
-      break;
-    case SpanKind::kCapacity:
-      fleet.capacity.amounts += item.amounts;
-      break;
-    case SpanKind::kDown:
-      fleet.down += item.amounts.allocated;
-      break;
-    case SpanKind::kScraped:
-      fleet.scraped.amounts += item.amounts;
-      break;
-  }
-}
-
 // Gives the tally and the fleet what was billed for `part` of a closed month.
 void read_billed(Database& database, const Closing& month, Interval part, const settings::Zone& zone, Tally& tally,
                  Fleet& fleet) {
@@ -49,19 +29,15 @@ void read_billed(Database& database, const Closing& month, Interval part, const 
         if (is_calendar(field)) item[field] = periods.label(period, field);
       }
       tally.add_line(item, per_hour);
-      add_to_fleet(fleet, item);
+      count_in_fleet(fleet, item);
     }
   });
 }
 
 void read_open(Database& database, const Query& query, Interval part, Tally& tally, Fleet& fleet) {
   const Periods periods(part, tally.fields(), query.zone, query.prices);
-  const Scan scan{periods, tally.fields(), query.job, [&](const Item& item) {
-                    tally.add(item);
-                    if (query.job.empty()) add_to_fleet(fleet, item);
-                  }};
-  scan_spans(database, scan);
-  scan_claims(database, scan);
+  const auto take = [&](const Item& item) { tally.add(item); };
+  scan_books(database, {periods, tally.fields(), query.job, take, query.where}, fleet);
 }
 
 // `used` are those of the window's parts that had prices.

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "model/finding.h"
 #include "model/timeline.h"
 
 namespace gauger {
 
 // The runs of one job id, user and cluster; or one run that has no job id, such as a pod.
 struct JobTotal {
-  // Its latest run in the window, whose state is the job's.
+  // Its latest run, whose state is the job's.
   Run run;
   Bill bill;
   std::size_t runs = 0;
@@ -32,13 +33,40 @@ struct StateTotal {
 
 bool is_failure(std::string_view state);
 
-// The window before the report's: the calendar month before a month, else as long a time.
+// Its one label is the user.
+struct UserTotal : ReportRow {
+  std::size_t jobs = 0;
+  // In the previous window, if there is one to compare with.
+  std::optional<DeviceTime> allocated_before;
+};
+
+// The window before the report's: as many calendar months or days, or else as long a time.
 struct PreviousWindow {
   Interval window;
   Bill total;
-  // Set if the books begin within it, so that it is not a whole window to compare with.
-  std::optional<Seconds> books_begin;
 };
+
+// A figure of the window and of the previous one. Either may be unknown.
+struct Change {
+  std::optional<double> now;
+  std::optional<double> before;
+
+  std::optional<double> difference() const;
+  // 0.5 for half as much again. Nothing if there was none before.
+  std::optional<double> ratio() const;
+};
+
+struct Changes {
+  Change allocated_hours;
+  Change used_hours;
+  Change idle_hours;
+  Change utilization_ratio;
+  Change energy_kwh;
+  Change cost;
+};
+
+// Whether anything was watched or held in its window, whatever its filters.
+bool has_books(const Report& report);
 
 // The utilisation report.
 struct Summary {
@@ -46,10 +74,12 @@ struct Summary {
   Report report;
   // Each `FIELD=VALUE` of `--where`.
   std::vector<std::string> conditions;
-  // Of all watched devices, free and down ones included, whatever the filters. Nothing if no agent watched.
+  // From the first second in the books to the last.
+  std::optional<Interval> books;
+  // Of all watched or scraped devices, free and down ones included, whatever the filters. Nothing if there were none.
   std::optional<double> cluster_utilization_ratio;
-  // All of them, the largest first. The one label is the user.
-  std::vector<ReportRow> users;
+  // All of them, the largest first.
+  std::vector<UserTotal> users;
   // The largest few, of `job_count`.
   std::vector<JobTotal> jobs;
   std::size_t job_count = 0;
@@ -57,15 +87,21 @@ struct Summary {
   std::vector<StateTotal> states;
   // Nothing if the books have nothing of that time.
   std::optional<PreviousWindow> previous;
+  // The largest few.
+  FindingList findings;
   Timeline timeline;
-  // The window ends after the report was made.
-  bool is_unfinished = false;
 
   // Those with a name.
   std::size_t active_users() const;
   std::size_t run_count() const;
+  // The part of the watched devices' time that was held.
+  std::optional<double> occupancy_ratio() const;
   // The sum of the states that are failures. Nothing if no state is known.
   std::optional<StateTotal> failed() const;
+  // Nothing is known of a window of which the books have nothing.
+  Changes changes() const;
+  // The books begin or end so far within it that its figures are not those of a whole window.
+  bool is_partly_booked(Interval window) const;
 };
 
 }  // namespace gauger

@@ -8,8 +8,6 @@ struct TimelinePoint {
   Interval time;
   Bill bill;
   Fleet fleet;
-  // The holdings behind `fleet.allocated`.
-  Amounts watched;
 };
 
 // The books over time. The points follow one another from the window's start to its end.

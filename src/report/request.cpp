@@ -9,6 +9,7 @@ namespace gauger::report {
 namespace {
 
 constexpr std::size_t kMostFilters = 1000;
+constexpr std::size_t kMostTopJobs = 1000;
 
 struct SubjectTerms {
   std::string_view route;
@@ -43,6 +44,20 @@ Window month_of(const std::string& text, const settings::Zone& zone) {
   }
   const cctz::civil_month month(cctz::convert(start, cctz::utc_time_zone()));
   return {std::max<Seconds>(zone.start_of(month), 0), zone.start_of(month + 1)};
+}
+
+// The last whole day, week or month before `time`; nothing if `unit` is none of them.
+std::optional<Window> last_whole(std::string_view unit, Seconds time, const settings::Zone& zone) {
+  const cctz::civil_day today(zone.local(time));
+  const auto between = [&](cctz::civil_day first, cctz::civil_day end) {
+    return Window{std::max<Seconds>(zone.start_of(first), 0), std::max<Seconds>(zone.start_of(end), 0)};
+  };
+  const cctz::civil_day monday = cctz::prev_weekday(today + 1, cctz::weekday::monday);
+  const cctz::civil_month month(today);
+  if (unit == "day") return between(today - 1, today);
+  if (unit == "week") return between(monday - 7, monday);
+  if (unit == "month") return between(month - 1, month);
+  return std::nullopt;
 }
 
 Field field_of(std::string_view name) {
@@ -102,6 +117,14 @@ std::optional<std::size_t> limit_of(const Parameters& parameters) {
   throw UsageError(quote(*text) + " is not a limit; write a whole number above 0");
 }
 
+std::size_t top_of(const Parameters& parameters, const Request& request) {
+  const auto text = only_value(parameters, "top");
+  if (!text) return request.top;
+  if (!request.is_summary) throw UsageError("top counts the jobs of a summary; ask for summary too, or use limit");
+  if (const auto top = parse_number<std::size_t>(*text); top > 0U && top <= kMostTopJobs) return *top;
+  throw UsageError("top is a whole number from 1 to 1,000, not " + quote(*text));
+}
+
 bool wants_summary(const Parameters& parameters) {
   const std::string text = only_value(parameters, "summary").value_or("false");
   if (text != "true" && text != "false") throw UsageError("summary is true or false, not " + quote(text));
@@ -136,6 +159,7 @@ Window read_window(const Parameters& parameters, const settings::Zone& zone, Sec
   if (last) {
     if (from) throw UsageError("last and from both say where the window begins; give one");
     window.to = window.to.value_or(now);
+    if (const auto whole = last_whole(*last, *window.to, zone)) return *whole;
     window.from =
         std::max<Seconds>(*window.to - std::chrono::ceil<std::chrono::seconds>(parse_duration(*last)).count(), 0);
   }
@@ -163,6 +187,7 @@ Request read_request(Subject subject, const Parameters& parameters, const settin
   request.now = now;
   request.limit = limit_of(parameters);
   request.is_summary = wants_summary(parameters) || request.format == Format::kHtml;
+  request.top = top_of(parameters, request);
   return request;
 }
 

@@ -27,6 +27,8 @@ struct Request {
   std::optional<std::size_t> limit;
   // The utilisation report, and not one table.
   bool is_summary = false;
+  // How many jobs it lists.
+  std::size_t top = 10;
 };
 
 // Where the API answers it.

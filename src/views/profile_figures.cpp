@@ -10,8 +10,6 @@
 namespace gauger::views {
 namespace {
 
-using profile::Summary;
-
 // To three digits, or whole and in groups from 100 on.
 std::string number(double value) {
   const double size = std::abs(value);
@@ -50,7 +48,7 @@ std::string known(const std::vector<std::pair<Figure, std::string>>& phrases) {
 
 Figure sum(Figure one, Figure other) { return one || other ? Figure{one.value_or(0) + other.value_or(0)} : one; }
 
-std::string sampling_of(const Summary& summary) {
+std::string sampling_of(const profile::Summary& summary) {
   std::string text =
       summary.samples == 0 ? "no sample between its start and its end" : count_of(summary.samples, "sample");
   if (summary.missed_samples > 0)
@@ -64,7 +62,7 @@ std::string memory_of(const profile::Spread& memory) {
   return known({{memory.mean, bytes(memory.mean) + " on average"}, {memory.capacity, "of " + bytes(memory.capacity)}});
 }
 
-Grid devices_of(const Summary& summary) {
+Grid devices_of(const profile::Summary& summary) {
   Grid grid{
       "Devices",
       {{"Node"}, {"Device"}, {"Model"}, {"Use", true}, {"Peak memory", true}, {"Energy", true}, {"Throttled", true}}};
@@ -79,7 +77,7 @@ Grid devices_of(const Summary& summary) {
   return grid;
 }
 
-Grid nodes_of(const Summary& summary) {
+Grid nodes_of(const profile::Summary& summary) {
   Grid grid{"Nodes", {{"Node"}, {"CPU", true}, {"Peak memory", true}, {"Covered", true}}};
   if (summary.nodes.size() < 2) return grid;
   for (const profile::NodeSummary& one : summary.nodes) {
@@ -88,7 +86,7 @@ Grid nodes_of(const Summary& summary) {
   return grid;
 }
 
-Grid columns_of(const Summary& summary) {
+Grid columns_of(const profile::Summary& summary) {
   Grid grid{"Your collectors",
             {{"Column"}, {"Mean", true}, {"Lowest", true}, {"Highest", true}, {"Unit"}, {"Total", true}}};
   for (const auto& [column, spread, total] : summary.columns) {
@@ -107,7 +105,7 @@ std::string outcome_of(const ProfiledRun& run) {
   return name == nullptr ? fmt::format("was ended by signal {}", run.signal) : fmt::format("was ended by SIG{}", name);
 }
 
-std::vector<Fact> facts_of(const Summary& summary) {
+std::vector<Fact> facts_of(const profile::Summary& summary) {
   std::vector<Fact> facts{{"Time", seconds(summary.wall_seconds), sampling_of(summary)}};
   const auto add = [&](std::string label, Figure figure, std::string (*show)(Figure), std::string detail) {
     if (figure) facts.push_back({std::move(label), show(figure), std::move(detail)});
@@ -140,7 +138,7 @@ std::vector<Fact> facts_of(const Summary& summary) {
   return facts;
 }
 
-std::vector<Grid> grids_of(const Summary& summary) {
+std::vector<Grid> grids_of(const profile::Summary& summary) {
   std::vector<Grid> grids{devices_of(summary), nodes_of(summary), columns_of(summary)};
   std::erase_if(grids, [](const Grid& grid) { return grid.rows.empty(); });
   return grids;
