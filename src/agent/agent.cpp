@@ -33,6 +33,7 @@ Agent::Agent(engine::Source& engine, const std::shared_ptr<const Snapshot>& firs
       simulated_(first->simulated),
       books_(kind == Kind::kBookkeeping ? std::make_unique<Books>(ledger, *first) : nullptr),
       watch_(interval, clock, books_ ? books_->take_past() : engine::Watch::Past{}) {
+  if (books_) add_collector([this] { return books_->writer().status(); });
   record(first);
 }
 
@@ -48,7 +49,7 @@ void Agent::flush() {
 
 std::shared_ptr<const Snapshot> Agent::snapshot() {
   auto shown = watch_.own_copy();
-  if (books_) shown->collectors.push_back(books_->writer().status());
+  for (const auto& status : own_collectors_) shown->collectors.push_back(status());
   return shown;
 }
 
@@ -92,7 +93,7 @@ void Agent::record(const std::shared_ptr<const Snapshot>& snapshot) {
 }
 
 void Agent::log_changes(std::vector<CollectorStatus> collectors) {
-  collectors.push_back(books_->writer().status());
+  for (const auto& status : own_collectors_) collectors.push_back(status());
   for (const auto& [name, state, detail, errors] : collectors) {
     State& logged = logged_states_.try_emplace(name, State::kAbsent).first->second;
     if (std::exchange(logged, state) == state) continue;

@@ -16,6 +16,9 @@ class Agent final : public api::Backend {
   Agent(engine::Source& engine, const std::shared_ptr<const Snapshot>& first, const std::filesystem::path& ledger,
         Duration interval, const Clock& clock, Kind kind = Kind::kBookkeeping);
 
+  // Shows one more collector in its snapshots, and logs its changes. Called before any other thread uses the agent.
+  void add_collector(std::function<CollectorStatus()> status) { own_collectors_.push_back(std::move(status)); }
+
   // Returns the snapshot that it took.
   std::shared_ptr<const Snapshot> tick();
   // For the end. Tries for a while, and throws if the ledger will not take what is left.
@@ -43,6 +46,7 @@ class Agent final : public api::Backend {
   // Null for a private agent.
   std::unique_ptr<Books> books_;
   engine::Watch watch_;
+  std::vector<std::function<CollectorStatus()>> own_collectors_;
   std::map<std::string, CollectorStatus::State> logged_states_;
 
   std::mutex mutex_;

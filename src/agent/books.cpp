@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "ledger/history.h"
+#include "ledger/revisions.h"
 
 namespace gauger::agent {
 namespace {
@@ -14,10 +15,11 @@ constexpr Duration kWritePeriod = std::chrono::seconds{5};
 constexpr Duration kFlushPatience = std::chrono::seconds{2};
 constexpr int kLastFlushes = 4;
 
-Descriptor become_its_agent(ledger::Ledger& ledger, bool simulated) {
-  Descriptor role = ledger.take_role("agent");
+ledger::Role become_its_agent(ledger::Ledger& ledger, const Snapshot& first) {
+  ledger::Role role = ledger.hold_role("agent");
   ledger.database().check_integrity();
-  ledger.admit(simulated);
+  ledger.admit(first.simulated);
+  ledger::skip_revisions(ledger, first.time);
   return role;
 }
 
@@ -36,7 +38,7 @@ void make_whole_in_one_file(const std::filesystem::path& file) {
 
 Books::Books(const std::filesystem::path& file, const Snapshot& first)
     : ledger_(file, ledger::Ledger::Access::kWrite),
-      role_(become_its_agent(ledger_, first.simulated)),
+      role_(become_its_agent(ledger_, first)),
       past_{ledger_.booked_until(), ledger::numbered_events(ledger_, first.node)},
       writer_(ledger_, kWritePeriod) {}
 
@@ -46,7 +48,9 @@ void Books::catch_up() {
 
 void Books::close() {
   for (int attempt = 0; attempt < kLastFlushes; ++attempt) {
-    if (writer_.flush(kFlushPatience)) return make_whole_in_one_file(ledger_.database().file());
+    if (!writer_.flush(kFlushPatience)) continue;
+    if (!ledger_.database().is_postgres()) make_whole_in_one_file(ledger_.database().location());
+    return;
   }
   const CollectorStatus status = writer_.status();
   throw Error("the last of the books could not be written: " +

@@ -22,7 +22,7 @@ class Books {
 
  private:
   ledger::Ledger ledger_;
-  Descriptor role_;
+  ledger::Role role_;
   engine::Watch::Past past_;
   LedgerWriter writer_;
 };

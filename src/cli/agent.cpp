@@ -1,5 +1,6 @@
 #include "agent/agent.h"
 
+#include "agent/shipper.h"
 #include "base/log.h"
 #include "cli/modes.h"
 #include "cli/options.h"
@@ -15,6 +16,7 @@ namespace {
 
 constexpr std::string_view kDefaultAddress = "127.0.0.1:9455";
 constexpr Duration kLastTickPatience = std::chrono::seconds{3};
+constexpr Duration kLastShipmentPatience = std::chrono::seconds{10};
 
 std::vector<http::Address> addresses_of(const settings::Settings& settings) {
   std::vector<http::Address> addresses;
@@ -34,17 +36,22 @@ void recall_from(const std::filesystem::path& file, const std::string& node, mod
   engine.recall(ledger::devices_last_seen(books, node), ledger::numbered_events(books, node));
 }
 
-[[noreturn]] void shut_down(http::Server& server, engine::Ticker& ticker, agent::Agent& agent) {
+[[noreturn]] void shut_down(http::Server& server, engine::Ticker& ticker, agent::Agent& agent,
+                            std::optional<agent::Shipper>& shipper) {
   server.stop_listening();
   ticker.stop(kLastTickPatience);
+  int status = 0;
   try {
     agent.flush();
   } catch (const Error& error) {
     log_line(error.what());
-    leave(1);
+    status = 1;
   }
-  log_line("stopped");
-  leave(0);
+  if (const auto failure = shipper ? shipper->finish(kLastShipmentPatience) : std::nullopt) {
+    log_line("the last of the books waits in the ledger for the next start: " + *failure);
+  }
+  if (status == 0) log_line("stopped");
+  leave(status);
 }
 
 // Serves the program that started it, until that ends.
@@ -75,6 +82,8 @@ int run_agent(const Arguments& arguments) {
     dcgm_series.emplace(settings);
     options.more_metrics = [&](const Snapshot& snapshot) { return dcgm_series->page(snapshot); };
   }
+  std::optional<agent::Shipper> shipper;
+  if (!settings.hub.empty()) shipper.emplace(settings);
   const sigset_t stop_signals = prepare_to_serve();
 
   const Clock& clock = system_clock();
@@ -86,6 +95,7 @@ int run_agent(const Arguments& arguments) {
   recall_from(ledger, glimpse->node, engine);
   const auto first = engine.settled_snapshot();
   agent::Agent agent(engine, first, ledger, settings.interval, clock);
+  if (shipper) agent.add_collector([&] { return shipper->status(); });
   if (dcgm_series) dcgm_series->observe(*first);
   api::Routes routes(agent, std::move(options), clock);
   http::Server server(addresses, {settings.tls_certificate_file, settings.tls_key_file}, routes);
@@ -98,10 +108,11 @@ int run_agent(const Arguments& arguments) {
   engine::Ticker ticker(tick, settings.interval, clock);
 
   for (const http::Address& address : server.addresses()) log_line("listening on " + to_string(address));
+  if (shipper) shipper->start(ledger, [&] { return agent.snapshot(); });
   log_line("ready");
   int signal = 0;
   ::sigwait(&stop_signals, &signal);
-  shut_down(server, ticker, agent);
+  shut_down(server, ticker, agent, shipper);
 }
 
 }  // namespace
@@ -114,6 +125,9 @@ Command agent_command() {
       {"token-file", kValue, "FILE", "Holds the token that TCP clients must send"},
       {"tls-certificate-file", kValue, "FILE", "Serve TCP with TLS, with this certificate chain"},
       {"tls-key-file", kValue, "FILE", "Its private key"},
+      {"hub", kValue, "URL", "Ship the books and snapshots to this hub, such as https://HOST:9456"},
+      {"ship-token-file", kValue, "FILE", "Holds the hub's token for that"},
+      {"tls-authority-file", kValue, "FILE", "Trust this certificate for the hub"},
       {"dcgm-counters", kValue, "FILE", "Serve dcgm-exporter's series too: its counters file, or `default`"},
       {"dcgm-routes", kValue, "open|guarded", "Whether the /dcgm/ routes need no token on any address"},
       {"private", kSwitch, "", ""}};
@@ -121,6 +135,7 @@ Command agent_command() {
           "Watch this node, keep its books, and serve them and /metrics",
           "  sudo gauger agent\n"
           "  gauger agent --listen :9455 --listen unix:/run/gauger/agent.sock --token-file token\n"
+          "  sudo gauger agent --hub https://hub:9456 --ship-token-file ship-token\n"
           "  gauger agent --simulate demo",
           {own, limit_options(), node_options(), file_options()},
           run_agent};

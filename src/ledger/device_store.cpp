@@ -1,18 +1,21 @@
 #include "ledger/device_store.h"
 
+#include "ledger/scraped_store.h"
+
 namespace gauger::ledger {
-namespace {
 
 Id add_device(Database& database, std::string_view node, const DeviceInfo& device) {
-  auto known = database.prepare("SELECT id FROM devices WHERE uuid = ? AND node = ?");
-  if (known.bind(device.uuid, node).next()) return known.integer();
+  if (auto known = database.prepare("SELECT id, model FROM devices WHERE uuid = ? AND node = ?");
+      known.bind(device.uuid, node).next()) {
+    const Id id = known.integer();
+    if (known.text() != device.model && !device.model.empty()) correct_model(database, id, device.model);
+    return id;
+  }
   auto insert = database.prepare(
       "INSERT INTO devices (node, uuid, parent_uuid, vendor, model, profile) VALUES (?, ?, ?, ?, ?, ?) RETURNING id");
   insert.bind(node, device.uuid, device.parent_uuid, device.vendor, device.model, device.profile).next();
   return insert.integer();
 }
-
-}  // namespace
 
 Id save_device(Database& database, std::string_view node, const DeviceInfo& device) {
   const Id id = add_device(database, node, device);

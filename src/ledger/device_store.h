@@ -5,7 +5,9 @@
 
 namespace gauger::ledger {
 
-// Adds the device if it is new, and notes its place on the node. Called within a transaction.
+// Both are called within a transaction. The first adds the device if it is new, and the second notes its place on the
+// node too.
+Id add_device(Database& database, std::string_view node, const DeviceInfo& device);
 Id save_device(Database& database, std::string_view node, const DeviceInfo& device);
 
 // For each vendor and index, the physical device that an agent last saw there.

@@ -3,6 +3,8 @@
 #include "ledger/claim_store.h"
 #include "ledger/device_store.h"
 #include "ledger/history.h"
+#include "ledger/revisions.h"
+#include "ledger/scraped_store.h"
 #include "ledger/settling.h"
 #include "ledger/span_store.h"
 
@@ -23,6 +25,16 @@ void post_span(Database& database, const SpanKey& key, const Span& span, const R
   const auto stored = find_span(database, row);
   row.grouping_id = stored ? stored->grouping_id : grouping_of(database, run.run, device_id);
   save_span(database, stored ? &*stored : nullptr, row, span.buckets);
+}
+
+// Of the spans that have changed since the last revision.
+std::vector<BookedTime> times_just_booked(Database& database) {
+  std::vector<BookedTime> times;
+  for (auto row = database.prepare("SELECT device_id, kind, started, ended FROM spans WHERE revision = 0");
+       row.next();) {
+    times.push_back({row.integer(), static_cast<SpanKind>(row.integer()), {row.integer(), row.integer()}});
+  }
+  return times;
 }
 
 }  // namespace
@@ -52,6 +64,7 @@ void post(Ledger& ledger, const Postings& postings) {
         {one, &runs.at(one.run_key), &postings.devices.at(one.device_uuid), devices.at(one.device_uuid)});
   }
   settle(database, std::move(settlings));
+  yield_history(database, times_just_booked(database));
   for (const auto& [key, run] : runs) reconcile_claims_of(database, run.run);
 
   post_events(database, postings);
@@ -59,6 +72,7 @@ void post(Ledger& ledger, const Postings& postings) {
       .prepare("INSERT INTO nodes VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET booked_until = excluded.booked_until")
       .bind(postings.node, postings.booked_until)
       .run();
+  number_changes(database);
   transaction.commit();
 }
 

@@ -1,5 +1,6 @@
 #include "ledger/run_store.h"
 
+#include "ledger/batches.h"
 #include "ledger/span_store.h"
 
 namespace gauger::ledger {
@@ -22,6 +23,17 @@ std::optional<RunRow> find_run(Database& database, std::string_view key) {
   auto row = database.prepare(sql);
   if (!row.bind(key).next()) return std::nullopt;
   return RunRow{row.integer(), read_run(row)};
+}
+
+std::map<Id, Run> runs_numbered(Database& database, const std::set<Id>& ids) {
+  std::map<Id, Run> runs;
+  in_batches(database, {select_runs() + "id IN (", "?", ")"}, ids, kBindItself, [&](Statement& row) {
+    while (row.next()) {
+      Run& run = runs[row.integer()];
+      run = read_run(row);
+    }
+  });
+  return runs;
 }
 
 bool has_jobs(Database& database) {
@@ -48,6 +60,19 @@ std::vector<RunRow> runs_of_job(Database& database, const Run& run) {
   return runs;
 }
 
+Run brought_up_to_date(const Run& stored, const Run& news) {
+  // Only a scheduler's record may change a name. A container's processes come and go, and its first user stays.
+  const bool overrules = news.submitted && (news.finished || !stored.finished);
+  Run merged = overrules ? news : stored;
+  fill_unknown(merged, overrules ? stored : news);
+  return merged;
+}
+
+bool have_same_grouping(const Run& one, const Run& other) {
+  return std::ranges::all_of(kGroupingFields,
+                             [&](Field field) { return value_of(one, field) == value_of(other, field); });
+}
+
 RunRow save_run(Database& database, const Run& run) {
   const auto stored = find_run(database, run.key);
   if (!stored) {
@@ -59,10 +84,7 @@ RunRow save_run(Database& database, const Run& run) {
     return {insert.integer(), run};
   }
 
-  // Only a scheduler's record may change a name. A container's processes come and go, and its first user stays.
-  const bool overrules = run.submitted && (run.finished || !stored->run.finished);
-  Run merged = overrules ? run : stored->run;
-  fill_unknown(merged, overrules ? stored->run : run);
+  const Run merged = brought_up_to_date(stored->run, run);
   rename_run(database, *stored, merged);
   return {stored->id, merged};
 }
@@ -70,26 +92,29 @@ RunRow save_run(Database& database, const Run& run) {
 void rename_run(Database& database, const RunRow& stored, const Run& names) {
   if (names == stored.run) return;
   static const std::string sql =
-      "UPDATE runs SET (" + run_columns() + ") = (" + placeholders(kRunColumnCount) + ") WHERE id = ?";
+      "UPDATE runs SET revision = 0, (" + run_columns() + ") = (" + placeholders(kRunColumnCount) + ") WHERE id = ?";
   auto update = database.prepare(sql);
   bind_run(update, names);
   update.bind(stored.id).run();
 
-  const auto is_kept = [&](Field field) { return value_of(names, field) == value_of(stored.run, field); };
-  if (std::ranges::all_of(kGroupingFields, is_kept)) return;
+  if (have_same_grouping(names, stored.run)) return;
   for (const SpanRow& span : read_spans(database.prepare(select_spans() + " WHERE run_id = ?").bind(stored.id))) {
-    SpanRow moved = span;
-    moved.grouping_id = grouping_of(database, names, span.device_id);
-    save_span(database, &span, moved);
+    regroup_span(database, span, grouping_of(database, names, span.device_id));
   }
 }
 
 Id grouping_of(Database& database, const Run& run, Id device_id) {
+  return grouping_with_model(database, run, model_of(database, device_id));
+}
+
+Id grouping_with_model(Database& database, const Run& run, std::string_view model) {
   static const std::string columns = "(" + columns_of(kGroupingFields) + ", model)";
   static const std::string values = "(" + placeholders(kGroupingFields.size() + 1) + ")";
-  static const std::array attempts{"SELECT id FROM groupings WHERE " + columns + " = " + values,
-                                   "INSERT INTO groupings " + columns + " VALUES " + values + " RETURNING id"};
-  const std::string model = model_of(database, device_id);
+  static const std::string select = "SELECT id FROM groupings WHERE " + columns + " = " + values;
+  // Another shipment may add the same one between the first two.
+  static const std::array attempts{
+      select, "INSERT INTO groupings " + columns + " VALUES " + values + " ON CONFLICT DO NOTHING RETURNING id",
+      select};
   for (const std::string& sql : attempts) {
     auto row = database.prepare(sql);
     for (const Field field : kGroupingFields) row.bind(value_of(run, field));

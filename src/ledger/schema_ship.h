@@ -11,7 +11,7 @@ CREATE TABLE lineage (name TEXT NOT NULL, revision BIGINT NOT NULL);
 -- The revisions between these two were passed over when an agent started. A hub that has one had it from a copy.
 CREATE TABLE skipped_revisions (before_skip BIGINT PRIMARY KEY, after_skip BIGINT NOT NULL);
 
--- A revision is 0 from a change until the row is given the next one.
+-- A revision is 0 from a change until the row is given the next one, and -1 for a span that is never shipped.
 ALTER TABLE runs ADD revision BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE spans ADD revision BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE events ADD revision BIGINT NOT NULL DEFAULT 0;
@@ -38,7 +38,8 @@ CREATE INDEX spans_unwatched ON spans (device_id, started) WHERE kind = 1;
 
 CREATE INDEX devices_by_node ON devices (node);
 CREATE INDEX processes_by_run ON processes (run_id);
-CREATE INDEX events_by_device ON events (device_uuid, milliseconds);
+CREATE INDEX events_of_faults ON events (milliseconds)
+  WHERE kind IN ('device_down', 'device_up', 'incident_opened', 'incident_cleared');
 )sql";
 
 }  // namespace gauger::ledger

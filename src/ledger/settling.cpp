@@ -13,14 +13,15 @@ using Kind = Settlement::Kind;
 
 // Those in which the run has a share. A device is known by its UUID, whatever its node has been called.
 std::vector<SpanRow> holdings_of(Database& database, Id run_id, const std::string& device_uuid) {
-  static const std::string sql =
-      select_spans() + " WHERE run_id = ? AND share > 0 AND device_id IN (SELECT id FROM devices WHERE uuid = ?)";
+  static const std::string sql = select_spans() + " WHERE run_id = ? AND share > 0 AND source <> 'prometheus'" +
+                                 " AND device_id IN (SELECT id FROM devices WHERE uuid = ?)";
   return read_spans(database.prepare(sql).bind(run_id, device_uuid));
 }
 
 // While the scheduler did not answer, the job's processes were booked to a run that had only the job's id.
 void adopt_unnamed(Database& database, const RunRow& run, Interval held) {
-  static const std::string sql = select_spans() + " WHERE run_id = ? AND ended + 0 > ? AND started < ?";
+  static const std::string sql =
+      select_spans() + " WHERE run_id = ? AND ended + 0 > ? AND started < ? AND source <> 'prometheus'";
   for (const RunRow& unnamed : runs_of_job(database, run.run)) {
     if (unnamed.run.submitted || unnamed.id == run.id) continue;
     for (const SpanRow& span : read_spans(database.prepare(sql).bind(unnamed.id, held.from, held.to))) {
@@ -29,7 +30,7 @@ void adopt_unnamed(Database& database, const RunRow& run, Interval held) {
       moved.grouping_id = grouping_of(database, run.run, span.device_id);
       if (!find_span(database, moved)) save_span(database, &span, moved);
     }
-    database.prepare("UPDATE processes SET run_id = ? WHERE run_id = ? AND ended > ? AND started < ?")
+    database.prepare("UPDATE processes SET revision = 0, run_id = ? WHERE run_id = ? AND ended > ? AND started < ?")
         .bind(run.id, unnamed.id, held.from, held.to)
         .run();
   }

@@ -9,6 +9,8 @@ inline constexpr int kShipmentVersion = 1;
 inline constexpr std::size_t kMostShipmentBytes = std::size_t{8} << 20;
 // Of any text but an event's message and its JSON.
 inline constexpr std::size_t kLongestShippedName = 1024;
+// By SpanKind.
+inline constexpr std::array<std::string_view, 4> kShippedKinds{"held", "unwatched", "capacity", "down"};
 
 // The place of a change among all of one ledger's.
 using Revision = std::int64_t;
@@ -26,7 +28,7 @@ struct ShipCursor {
 
 struct ShippedDevice {
   std::string node;
-  // Only its UUID, parent, vendor, model and profile are shipped.
+  // Its UUID, parent, vendor, model and profile; and with a minor number, which history is matched by, its index.
   DeviceInfo info;
 };
 
@@ -91,6 +93,10 @@ struct Shipment {
   std::vector<ShippedSpan> spans;
   std::vector<ShippedEvent> events;
   std::vector<ShippedProcess> processes;
+
+  std::size_t rows() const {
+    return devices.size() + runs.size() + dropped_spans.size() + spans.size() + events.size() + processes.size();
+  }
 };
 
 struct Receipt {
@@ -99,6 +105,9 @@ struct Receipt {
   ShipCursor cursor;
 };
 
+// Whether none is negative or absurdly large, and no part is more than its whole.
+bool is_sound_bucket(const Amounts& amounts);
+
 std::string shipment_json(const Shipment& shipment);
 // Throws UsageError, with the reason, unless all of it is sound and of a version that this gauger knows.
 Shipment shipment_from_json(std::string_view text);
@@ -106,5 +115,7 @@ Shipment shipment_from_json(std::string_view text);
 std::string receipt_json(const Receipt& receipt);
 // Throws if it is no hub's answer.
 Receipt receipt_from_json(std::string_view text);
+// Why a hub refused, short and fit for a log.
+std::string reason_in(std::string_view refusal);
 
 }  // namespace gauger::ledger

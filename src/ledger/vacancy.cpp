@@ -19,7 +19,8 @@ std::map<Seconds, Load> changes_within(Database& database, const DeviceInfo& dev
   std::map<Seconds, Load> changes{{time.from, {}}, {time.to, {}}};
   auto row = database.prepare(
       "SELECT s.started, s.ended, s.kind, s.share, d.uuid FROM spans s JOIN devices d ON d.id = s.device_id "
-      "WHERE s.ended > ? AND s.ended <= ? AND s.started < ? AND ? IN (d.uuid, d.parent_uuid)");
+      "WHERE s.ended > ? AND s.ended <= ? AND s.started < ? AND ? IN (d.uuid, d.parent_uuid) "
+      "AND s.source <> 'prometheus'");
   for (row.bind(time.from, round_up(time.to, kDay), time.to, physical_uuid(device)); row.next();) {
     const Interval booked = time.within({row.integer(), row.integer()});
     const bool is_capacity = static_cast<SpanKind>(row.integer()) == SpanKind::kCapacity;
