@@ -1,5 +1,7 @@
 #include "ledger/claim_doubts.h"
 
+#include <utility>
+
 namespace gauger::ledger {
 namespace {
 
@@ -20,18 +22,35 @@ class Cover {
   std::vector<Interval> times_;
 };
 
+constexpr std::size_t kJobsAtOnce = 1000;
+
+// The times of the new rows that have these names.
+struct NewJob {
+  std::string job;
+  std::string alias;
+  std::string cluster;
+  std::vector<Interval> times;
+};
+
 // A table may know an array's task by what sacct has as its alias.
-Cover earlier_times(Database& database, const Run& run, Id first_claim, const std::vector<bool>& is_met) {
+std::int64_t count_overlapping(Database& database, const std::vector<NewJob>& jobs, Id first_claim,
+                               const std::vector<bool>& is_met) {
   static const std::string sql =
       "SELECT id, started, ended FROM claims WHERE ((job IN (?1, ?2) AND job <> '') OR (job_alias IN (?1, ?2) AND "
       "job_alias <> '')) AND id + 0 < ?3 AND replaced_by = 0 AND ended > started AND "
       "(\"cluster\" IN ('', ?4) OR ?4 = '') ORDER BY started";
-  Cover cover;
-  auto row = database.prepare(sql);
-  for (row.bind(run.owner.job, run.job_alias, first_claim, run.owner.cluster); row.next();) {
-    if (!is_met[row.integer()]) cover.add({row.integer(), row.integer()});
-  }
-  return cover;
+  std::int64_t overlapping = 0;
+  database.ask_each(
+      sql, jobs.size(),
+      [&](std::size_t i, Statement& row) { row.bind(jobs[i].job, jobs[i].alias, first_claim, jobs[i].cluster); },
+      [&](std::size_t i, Statement& row) {
+        Cover cover;
+        while (row.next()) {
+          if (!is_met[row.integer()]) cover.add({row.integer(), row.integer()});
+        }
+        overlapping += std::ranges::count_if(jobs[i].times, [&](Interval time) { return cover.overlaps(time); });
+      });
+  return overlapping;
 }
 
 }  // namespace
@@ -40,23 +59,21 @@ std::int64_t count_doubtful(Database& database, Id first_claim, const std::vecto
   if (first_claim == 1) return 0;
   const Transaction reading(database, Database::Access::kRead);
   std::int64_t doubtful = 0;
-  Run run;
-  Cover cover;
+  std::vector<NewJob> jobs;
   auto row = database.prepare(
       "SELECT id, job, job_alias, \"cluster\", started, ended FROM claims WHERE id >= ? AND job <> '' AND "
       "replaced_by = 0 ORDER BY job || '', job_alias, \"cluster\"");
   for (row.bind(first_claim); row.next();) {
     if (is_met[row.integer()]) continue;
-    const std::array names{row.text(), row.text(), row.text()};
-    if (names != std::array<std::string_view, 3>{run.owner.job, run.job_alias, run.owner.cluster}) {
-      run.owner.job = names[0];
-      run.job_alias = names[1];
-      run.owner.cluster = names[2];
-      cover = earlier_times(database, run, first_claim, is_met);
+    const auto [job, alias, cluster] = std::array{row.text(), row.text(), row.text()};
+    if (jobs.empty() || jobs.back().job != job || jobs.back().alias != alias || jobs.back().cluster != cluster) {
+      if (jobs.size() == kJobsAtOnce)
+        doubtful += count_overlapping(database, std::exchange(jobs, {}), first_claim, is_met);
+      jobs.push_back({std::string(job), std::string(alias), std::string(cluster)});
     }
-    doubtful += cover.overlaps({row.integer(), row.integer()}) ? 1 : 0;
+    jobs.back().times.push_back({row.integer(), row.integer()});
   }
-  return doubtful;
+  return doubtful + count_overlapping(database, jobs, first_claim, is_met);
 }
 
 }  // namespace gauger::ledger

@@ -29,26 +29,41 @@ std::string select_neighbours(const std::string& id_column) {
   const std::string start_or = "COALESCE((SELECT started FROM claims" + of_job;
   return select_claims() + of_job + " AND started BETWEEN " + start_or +
          " AND started < ?3 ORDER BY started DESC LIMIT 1), ?3) AND " + start_or +
-         " AND started > ?4 ORDER BY started LIMIT 1), ?4)";
+         " AND started > ?4 ORDER BY started LIMIT 1), ?4) ORDER BY started, id";
 }
 
 }  // namespace
 
-std::vector<ClaimRow> earlier_rows_of(Database& database, const Claim& claim) {
+std::vector<std::vector<ClaimRow>> earlier_rows_of_each(Database& database, std::span<const Claim> claims) {
   static const std::string by_job = select_neighbours("job");
   static const std::string by_alias = select_neighbours("job_alias");
-  const Run& run = claim.run;
-  const auto neighbours = [&](const std::string& sql, const std::string& id) {
-    return read_claims(database.prepare(sql).bind(id, run.owner.cluster, claim.held.from, claim.held.to));
-  };
-  auto rows = neighbours(by_job, run.owner.job);
-  if (!run.job_alias.empty()) {
-    for (ClaimRow& row : neighbours(by_alias, run.job_alias)) {
-      if (row.claim.run.owner.job != run.owner.job) rows.push_back(std::move(row));
+  std::vector<std::vector<ClaimRow>> rows(claims.size());
+  std::vector<std::size_t> asked;
+  for (const bool is_by_alias : {false, true}) {
+    asked.clear();
+    for (std::size_t i = 0; i < claims.size(); ++i) {
+      if (!is_by_alias || !claims[i].run.job_alias.empty()) asked.push_back(i);
     }
+    const auto bind = [&](std::size_t i, Statement& neighbours) {
+      const Claim& claim = claims[asked[i]];
+      neighbours.bind(is_by_alias ? claim.run.job_alias : claim.run.owner.job, claim.run.owner.cluster, claim.held.from,
+                      claim.held.to);
+    };
+    const auto read = [&](std::size_t i, Statement& neighbours) {
+      const Claim& claim = claims[asked[i]];
+      while (neighbours.next()) {
+        ClaimRow row = read_claim(neighbours);
+        const bool is_found_already = is_by_alias && row.claim.run.owner.job == claim.run.owner.job;
+        if (!is_found_already && is_same_attempt(row.claim, claim)) rows[asked[i]].push_back(std::move(row));
+      }
+    };
+    database.ask_each(is_by_alias ? by_alias : by_job, asked.size(), bind, read);
   }
-  std::erase_if(rows, [&](const ClaimRow& row) { return !is_same_attempt(row.claim, claim); });
   return rows;
+}
+
+std::vector<ClaimRow> earlier_rows_of(Database& database, const Claim& claim) {
+  return std::move(earlier_rows_of_each(database, {&claim, 1}).front());
 }
 
 bool is_older(const Claim& claim, const Claim& stored) {

@@ -17,6 +17,7 @@ constexpr std::size_t kLasting = kIdentity + 1;
 constexpr std::size_t kAll = kLasting + 6;
 // Keeps the cost linear where many tasks differ only in names that some of them lack.
 constexpr int kMostTries = 64;
+constexpr std::size_t kKeysAtOnce = 1000;
 
 // Hashes keep a million tasks of one job small. An unknown trait is 0.
 using Traits = std::array<std::uint64_t, kAll>;
@@ -117,19 +118,57 @@ void pair_up(std::vector<Task>& fresh, std::vector<Task>& stored, const Rule& ru
   }
 }
 
+// The places of the claims that share a key.
+struct KeyGroup {
+  std::size_t first = 0;
+  std::size_t end = 0;
+  std::string key;
+};
+
 // Reads the stored rows of a key, and returns the highest number among them.
-std::int64_t read_tasks(Database& database, const std::string& key, std::vector<Task>& tasks) {
-  static const std::string select = select_claims() + " WHERE whole_job = 0 AND replaced_by = 0 AND ";
-  static const std::string sql = select + "run = ?1 UNION ALL " + select + "run > ?1 || '#' AND run < ?1 || '$'";
+std::int64_t read_tasks(Statement& rows, const std::string& key, std::vector<Task>& tasks) {
   std::int64_t highest = 0;
-  auto rows = database.prepare(sql);
-  for (rows.bind(key); rows.next();) {
+  while (rows.next()) {
     const ClaimRow row = read_claim(rows);
     const std::string_view own = row.claim.run.key;
     highest = std::max(highest, own == key ? 1 : parse_number<std::int64_t>(own.substr(key.size() + 1)).value_or(1));
     tasks.push_back(task_of(row.id, row.claim));
   }
+  // So that which of two equal rows is the twin does not depend on the store.
+  std::ranges::sort(tasks, {}, &Task::id);
   return highest;
+}
+
+void number_new_tasks(const KeyGroup& group, std::int64_t highest, std::vector<Twin>& twins) {
+  for (std::size_t place = group.first; place < group.end; ++place) {
+    if (twins[place].id == 0) twins[place].number = ++highest;
+  }
+}
+
+void match_groups(Database& database, const ClaimBatch& claims, const std::vector<KeyGroup>& groups,
+                  std::vector<Twin>& twins) {
+  static const std::string sql = select_claims() + " WHERE whole_job = 0 AND replaced_by = 0 AND run = ?1 UNION ALL " +
+                                 select_claims() +
+                                 " WHERE whole_job = 0 AND replaced_by = 0 AND run > ?1 || '#' AND run < ?1 || '$'";
+  std::vector<Task> fresh;
+  std::vector<Task> stored;
+  Claim claim;
+  const auto match = [&](std::size_t i, Statement& rows) {
+    fresh.clear();
+    stored.clear();
+    const std::int64_t highest = read_tasks(rows, groups[i].key, stored);
+    if (!stored.empty()) {
+      for (std::size_t place = groups[i].first; place < groups[i].end; ++place) {
+        claims.unpack(place, claim);
+        fresh.push_back(task_of(static_cast<Id>(place), claim));
+      }
+      for (const Rule& rule : kRules) {
+        for (const bool exactly : {true, false}) pair_up(fresh, stored, rule, exactly, twins);
+      }
+    }
+    number_new_tasks(groups[i], highest, twins);
+  };
+  database.ask_each(sql, groups.size(), [&](std::size_t i, Statement& rows) { rows.bind(groups[i].key); }, match);
 }
 
 }  // namespace
@@ -138,29 +177,19 @@ std::vector<Twin> find_twins(Database& database, const ClaimBatch& claims) {
   const Transaction reading(database, Database::Access::kRead);
   const bool knows_tasks = database.prepare("SELECT run FROM claims WHERE whole_job = 0 ORDER BY run LIMIT 1").next();
   std::vector<Twin> twins(claims.size());
-  std::vector<Task> fresh;
-  std::vector<Task> stored;
+  std::vector<KeyGroup> groups;
   Claim claim;
   for (std::size_t first = 0, end = 0; first < claims.size(); first = end) {
     for (end = first + 1; end < claims.size() && claims.repeats(end);) ++end;
-    fresh.clear();
-    stored.clear();
-    std::int64_t number = 0;
-    if (knows_tasks) {
-      claims.unpack(first, claim);
-      if (!claim.whole_job) number = read_tasks(database, claim.run.key, stored);
+    if (knows_tasks) claims.unpack(first, claim);
+    if (knows_tasks && !claim.whole_job) {
+      groups.push_back({first, end, claim.run.key});
+    } else {
+      number_new_tasks({first, end}, 0, twins);
     }
-    if (!stored.empty()) {
-      for (std::size_t place = first; place < end; ++place) {
-        claims.unpack(place, claim);
-        fresh.push_back(task_of(static_cast<Id>(place), claim));
-      }
-      for (const Rule& rule : kRules) {
-        for (const bool exactly : {true, false}) pair_up(fresh, stored, rule, exactly, twins);
-      }
-    }
-    for (std::size_t place = first; place < end; ++place) {
-      if (twins[place].id == 0) twins[place].number = ++number;
+    if (groups.size() == kKeysAtOnce || end == claims.size()) {
+      match_groups(database, claims, groups, twins);
+      groups.clear();
     }
   }
   return twins;

@@ -4,8 +4,7 @@
 
 #include "base/error.h"
 #include "ledger/claim_doubts.h"
-#include "ledger/claim_matching.h"
-#include "ledger/claim_twins.h"
+#include "ledger/claim_lookahead.h"
 #include "ledger/run_store.h"
 
 namespace gauger::ledger {
@@ -29,10 +28,14 @@ bool delete_some(Database& database, const std::string& condition, Id value) {
     for (row.bind(value, kRowsAtOnce); row.next();) ids.push_back(row.integer());
   }
   for (const Id id : ids) {
-    database.prepare("DELETE FROM fills WHERE claim_id = ?").bind(id).run();
-    database.prepare("DELETE FROM claims WHERE id = ?").bind(id).run();
+    database.prepare("DELETE FROM fills WHERE claim_id = ?").bind(id).queue();
+    database.prepare("DELETE FROM claims WHERE id = ?").bind(id).queue();
   }
   return !ids.empty();
+}
+
+std::string has_run_with(const std::string& column) {
+  return "EXISTS (SELECT 1 FROM runs r WHERE r." + column + " = claims." + column + " AND r." + column + " <> '')";
 }
 
 void reconcile_jobs(Database& database, std::vector<JobOrPod> jobs) {
@@ -106,11 +109,13 @@ class Stager {
   void match_tasks() { twins_ = find_twins(database_, claims_); }
 
   bool stage_some() {
-    for (const std::size_t end = std::min(next_ + kRowsAtOnce, claims_.size()); next_ < end; ++next_) {
+    const std::size_t end = std::min(next_ + kRowsAtOnce, claims_.size());
+    for (lookahead_.ask(next_, end); next_ < end; ++next_) {
       claims_.unpack(next_, row_.claim);
       if (!is_news(row_.claim)) continue;
       ++row_.id;
       insert_claim(database_, row_);
+      lookahead_.note_written(row_.claim.run);
       if (!row_.claim.devices.empty()) extent_ = spanning(extent_, row_.claim.held);
     }
     return next_ < claims_.size();
@@ -120,9 +125,8 @@ class Stager {
   void give_way_to_agents() {
     if (!has_jobs(database_)) return;
     reconcile_jobs(database_, jobs_of_claims(database_,
-                                             "id >= ? AND (job IN (SELECT job FROM runs WHERE job <> '') OR "
-                                             "job_alias IN (SELECT job_alias FROM runs WHERE job_alias <> '') OR "
-                                             "pod_uid IN (SELECT pod_uid FROM runs WHERE pod_uid <> ''))",
+                                             "id >= ? AND (" + has_run_with("job") + " OR " +
+                                                 has_run_with("job_alias") + " OR " + has_run_with("pod_uid") + ")",
                                              first_claim_));
   }
 
@@ -141,20 +145,9 @@ class Stager {
   }
 
  private:
-  std::vector<ClaimRow> earlier_rows(const Claim& claim) {
-    if (claim.whole_job) {
-      // In a first import only a neighbour can be the same run, unless aliases and raw ids are mixed.
-      const bool is_first = first_claim_ == 1 && !claims_.repeats(next_) && claim.run.job_alias.empty();
-      return is_first ? std::vector<ClaimRow>() : earlier_rows_of(database_, claim);
-    }
-    static const std::string by_id = select_claims() + " WHERE id = ?";
-    const Id twin = twins_[next_].id;
-    return twin == 0 ? std::vector<ClaimRow>() : read_claims(database_.prepare(by_id).bind(twin));
-  }
-
   // Counts the claim, and if it is to be stored, marks the rows that it replaces.
   bool is_news(Claim& claim) {
-    const auto earlier = earlier_rows(claim);
+    const auto earlier = lookahead_.earlier_rows(next_, claim);
     if (earlier.empty()) {
       if (!claim.whole_job) number_key(claim.run.key, twins_[next_]);
       ++outcome_.added;
@@ -180,7 +173,8 @@ class Stager {
       return false;
     }
     for (const ClaimRow& row : earlier) {
-      database_.prepare("UPDATE claims SET replaced_by = ? WHERE id = ?").bind(row_.import_id, row.id).run();
+      database_.prepare("UPDATE claims SET replaced_by = ? WHERE id = ?").bind(row_.import_id, row.id).queue();
+      lookahead_.note_written(row.claim.run);
     }
     is_met_[row_.id + 1] = was_known;
     ++outcome_.updated;
@@ -193,6 +187,7 @@ class Stager {
   // The last that was stored, and the room for the next.
   ClaimRow row_;
   std::vector<Twin> twins_;
+  Lookahead lookahead_{database_, claims_, twins_, first_claim_ == 1};
   // By id, the earlier imports' rows that this one has too, and the rows that replace them.
   std::vector<bool> is_met_;
   std::size_t next_ = 0;
@@ -240,6 +235,7 @@ ImportOutcome import_claims(Ledger& ledger, Import import, const std::function<v
     stager.withdraw_other_readings(import);
     stager.match_tasks();
     in_short_transactions(database, [&] { return stager.stage_some(); }, tell);
+    if (stager.outcome().added >= kRowsAtOnce) database.note_growth_of("claims");
     stager.give_way_to_agents();
     stager.count_doubts();
     stager.publish(ledger, import);

@@ -200,14 +200,18 @@ int format_of(Database& database) {
   return static_cast<int>(format);
 }
 
+void raise_format(Database& database, int format) {
+  for (int reached = format_of(database); reached < format; ++reached) {
+    database.execute(std::string(kSteps.at(reached)));
+    database.prepare("UPDATE ledger SET format = ?").bind(reached + 1).run();
+  }
+}
+
 void migrate(Database& database) {
   if (format_of(database) == newest_format()) return;
   Transaction transaction(database, Database::Access::kWrite);
-  // Asked again under the lock, as another program may have come first.
-  for (int format = format_of(database); format < newest_format(); ++format) {
-    database.execute(std::string(kSteps.at(format)));
-    database.prepare("UPDATE ledger SET format = ?").bind(format + 1).run();
-  }
+  // This asks again under the lock, as another program may have come first.
+  raise_format(database, newest_format());
   transaction.commit();
 }
 

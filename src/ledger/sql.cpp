@@ -1,7 +1,7 @@
 #include "ledger/sql.h"
 
-#include <deque>
 #include <limits>
+#include <list>
 
 #include "ledger/store.h"
 
@@ -77,7 +77,7 @@ const std::filesystem::path& Database::file() const { return store_->name(); }
 Statement Database::prepare(const std::string& sql) { return Statement(store_->open(sql)); }
 
 void Database::ask_each(const std::string& sql, std::size_t count, const Step& bind, const Step& read) {
-  std::deque<Statement> sent;
+  std::list<Statement> sent;
   for (std::size_t asked = 0, answered = 0; asked < count;) {
     Statement& statement = sent.emplace_back(store_->open(sql));
     bind(asked++, statement);

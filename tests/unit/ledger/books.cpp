@@ -1,5 +1,7 @@
 #include "unit/ledger/books.h"
 
+#include <unistd.h>
+
 #include "base/text.h"
 
 namespace gauger::test {
@@ -20,8 +22,28 @@ ledger::ImportOutcome import_into(Ledger& ledger, const std::vector<Claim>& clai
   return ledger::import_claims(ledger, std::move(import), progress);
 }
 
+bool is_on_postgres() { return std::getenv("GAUGER_TEST_POSTGRES") != nullptr; }
+
+std::filesystem::path new_store(const Scratch& scratch, const std::string& name) {
+  const char* server = std::getenv("GAUGER_TEST_POSTGRES");
+  if (server == nullptr) return scratch.path() / name;
+  static int made = 0;
+  const std::string schema = "ledger_" + std::to_string(::getpid()) + "_" + std::to_string(++made);
+  ledger::Database(server, Ledger::Access::kWrite).execute("CREATE SCHEMA " + schema);
+  return std::string(server) + "&options=-csearch_path%3D" + schema;
+}
+
 // No test cuts the power, and waiting for the disk would be most of their time.
-Books::Books(Seconds interval) : Node(interval) { ledger.database().execute("PRAGMA synchronous = OFF"); }
+Books::Books(Seconds interval) : Node(interval) {
+  if (!is_on_postgres()) ledger.database().execute("PRAGMA synchronous = OFF");
+}
+
+void Books::add_trigger(const std::string& event, const std::string& for_sqlite, const std::string& for_postgres) {
+  ledger.database().execute(is_on_postgres() ? "CREATE FUNCTION act() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN " +
+                                                   for_postgres + "; RETURN NEW; END $$; CREATE TRIGGER act " + event +
+                                                   " FOR EACH ROW EXECUTE FUNCTION act()"
+                                             : "CREATE TRIGGER act " + event + " BEGIN " + for_sqlite + "; END");
+}
 
 void Books::be_off_for(Seconds length) {
   post();

@@ -25,6 +25,11 @@ Claim job_claim(const std::string& id, const std::string& user, Interval time, S
 ledger::ImportOutcome import_into(Ledger& ledger, const std::vector<Claim>& claims,
                                   const std::function<void(std::size_t)>& progress = {});
 
+// The suite runs twice: on files, and on the server that GAUGER_TEST_POSTGRES names.
+bool is_on_postgres();
+// A place for a ledger that nothing has used: a file in `scratch`, or a new schema.
+std::filesystem::path new_store(const Scratch& scratch, const std::string& name = "ledger.db");
+
 // A node and a ledger of its own.
 class Books : public Node {
  public:
@@ -41,9 +46,11 @@ class Books : public Node {
   Amounts total() { return report().total.amounts; }
 
   std::int64_t rows_in(const std::string& table);
+  // Runs a statement at each `event`, such as "AFTER INSERT ON claims". Each store has its own.
+  void add_trigger(const std::string& event, const std::string& for_sqlite, const std::string& for_postgres);
 
   Scratch scratch;
-  std::filesystem::path file = scratch.path() / "ledger.db";
+  std::filesystem::path file = new_store(scratch);
   Ledger ledger{file, Ledger::Access::kWrite};
 };
 

@@ -107,13 +107,15 @@ TEST_F(Troubled, ALockedLedgerCanBeReadAndLosesNothing) {
 }
 
 TEST_F(Troubled, ALedgerWithNoRoomLosesNothing) {
-  ledger.database().execute("PRAGMA max_page_count = 1");
+  if (is_on_postgres()) add_trigger("BEFORE INSERT ON buckets", "", "RAISE disk_full");
+  if (!is_on_postgres()) ledger.database().execute("PRAGMA max_page_count = 1");
   expect_posting_to_fail("is full");
-  ledger.database().execute("PRAGMA max_page_count = 1000000");
+  ledger.database().execute(is_on_postgres() ? "DROP TRIGGER act ON buckets" : "PRAGMA max_page_count = 1000000");
   expect_nothing_lost();
 }
 
 TEST_F(Troubled, AWriteThatTheKernelRefusesLosesNothing) {
+  if (is_on_postgres()) GTEST_SKIP() << "only a file is written by this process";
   rlimit usual{};
   ::getrlimit(RLIMIT_FSIZE, &usual);
   const rlimit small{file_size(std::filesystem::path(file) += "-wal") + 5000, usual.rlim_max};
@@ -161,6 +163,7 @@ TEST_F(Marks, AnImportMakesAnEmptyLedgerReal) {
 }
 
 TEST_F(Marks, ASecondAgentIsRefusedUnderAnyNameOfTheFile) {
+  if (is_on_postgres()) GTEST_SKIP() << "only a file has links";
   create_symlink(file, scratch.path() / "link.db");
   Ledger second(scratch.path() / "link.db", Access::kWrite);
   {

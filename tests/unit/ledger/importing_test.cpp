@@ -230,8 +230,7 @@ TEST_F(Interrupted, AnAgentWritesWhileAnImportIsStagedAndNeitherCountsTwice) {
 
 TEST_F(Importing, AnAgentGetsInBetweenTheTransactionsOfALongImport) {
   // A trigger makes staging slow, so that a short dump takes many transactions.
-  ledger.database().execute(
-      "CREATE TRIGGER slow AFTER INSERT ON claims BEGIN SELECT length(hex(randomblob(50000))); END");
+  add_trigger("AFTER INSERT ON claims", "SELECT length(hex(randomblob(50000)))", "PERFORM md5(repeat('x', 50000))");
   std::vector<Claim> dump(100'000, job_claim("", "ada", {0, 1}));
   for (std::size_t i = 0; i < dump.size(); ++i) dump[i].run.owner.job = std::to_string(i);
   Ledger importer(file, Ledger::Access::kWrite);

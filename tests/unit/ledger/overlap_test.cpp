@@ -121,7 +121,7 @@ TEST_P(Overlap, ATaskThatEndsKeepsTheSumRightAtEveryStep) {
   running.run.finished = false;
   meet({running, task({0, 100})});
   // The import is published, and cannot tidy up.
-  ledger.database().execute("CREATE TRIGGER stop BEFORE DELETE ON claims BEGIN SELECT RAISE(ABORT, 'no'); END");
+  add_trigger("BEFORE DELETE ON claims", "SELECT RAISE(ABORT, 'no')", "RAISE 'no'");
   import_into(ledger, {task({0, 130}), task({0, 100})},
               [&](std::size_t) { EXPECT_EQ(ledger::report_of(ledger, {}).total.amounts.allocated, held(200)); });
   EXPECT_EQ(rows_in("claims"), 3);
