@@ -18,8 +18,11 @@ struct BookedTime {
   Interval time;
 };
 
+// Whether any history ends after `time`. It is one look at an index.
+bool has_history_after(Database& database, Seconds time);
+
 // Takes the history out of times that agents have just booked. Called within that transaction, after their spans are
-// written. Unless some history ends after the earliest of them, it costs one look at an index.
+// written. Unless some history ends after the earliest of them, it only asks that.
 void yield_history(Database& database, std::span<const BookedTime> booked);
 
 // Gives a device that history had named otherwise, or not at all, its model, and moves the history's roll-ups with it.

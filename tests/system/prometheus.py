@@ -1,4 +1,4 @@
-"""A real Prometheus, which scrapes our servers each second."""
+"""A real Prometheus, which scrapes our servers each second, or serves a history that was filled in."""
 
 import json
 import re
@@ -16,8 +16,15 @@ def peer(name):
     pytest.skip(f"needs {name}, which scripts/test unpacks")
 
 
+def backfill(gauger, lines):
+    """Gives the Prometheus that is started next in this home samples of the past, in OpenMetrics."""
+    file = gauger.write("history.om", "".join(lines) + "# EOF\n")
+    command = [peer("promtool"), "tsdb", "create-blocks-from", "--max-block-duration=1500h", "openmetrics"]
+    subprocess.run([*command, file, gauger.home / "series"], env=gauger.environment, check=True, capture_output=True)
+
+
 class Prometheus:
-    def __init__(self, gauger, *agents, **config):
+    def __init__(self, gauger, *agents, flags=None, **config):
         job = {
             "job_name": "agents",
             "scrape_interval": "1s",
@@ -27,6 +34,7 @@ class Prometheus:
             "config.file": gauger.write("prometheus.yml", json.dumps({"scrape_configs": [job], **config})),
             "storage.tsdb.path": gauger.home / "series",
             "web.listen-address": "127.0.0.1:0",
+            **(flags or {}),
         }
         self.log = gauger.home / "prometheus.log"
         with self.log.open("w") as log:
@@ -40,8 +48,12 @@ class Prometheus:
         self.process.kill()
         self.process.wait()
 
-    def await_scrapes(self, count):
+    def await_url(self):
         wait_for(lambda: "ready to receive" in self.log.read_text() and self._address(), "Prometheus to start")
+        return f"http://{self._address()}"
+
+    def await_scrapes(self, count):
+        self.await_url()
         wait_for(lambda: self.query(f"sum_over_time(up[5m]) >= {count}"), f"{count} good scrapes", timeout=60)
 
     def _address(self):
