@@ -101,7 +101,7 @@ export type Holder = Owner & { job_name: string | null };
 
 export interface FleetDevice {
   index: number;
-  model: number;
+  model: number | null;
   state: "held" | "free" | "down" | "unknown";
   health: string;
   utilization_ratio: number | null;
@@ -128,7 +128,7 @@ export interface Fleet {
     utilization_ratio: number | null;
     power_watts: number | null;
   };
-  models: (string | null)[];
+  models: string[];
   holders: Holder[];
   nodes: FleetNode[];
 }

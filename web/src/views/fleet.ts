@@ -18,6 +18,7 @@ import {
   devicesByOwner,
   type Filter,
   holdersOf,
+  modelOf,
   TONES,
   tally,
   toneByUse,
@@ -94,8 +95,8 @@ function saveDevices(fleet: Fleet, nodes: FleetNode[], passes: Filter): void {
     pod: null,
   };
   const recordsOf = (node: FleetNode, device: FleetDevice) => {
-    const { holders, model, ...readings } = device;
-    const facts = { time: fleet.time, node: node.name, ...readings, model: fleet.models[model] ?? null, ...nobody };
+    const { holders, ...readings } = device;
+    const facts = { time: fleet.time, node: node.name, ...readings, model: modelOf(fleet, device), ...nobody };
     return holders.length > 0 ? holdersOf(fleet, device).map((holder) => ({ ...facts, ...holder })) : [facts];
   };
   const shown = (node: FleetNode) => node.devices.filter((device) => passes(node, device));

@@ -8,7 +8,7 @@ import { name } from "../parts/controls";
 import { ownerName } from "../parts/owner";
 import { byName } from "../parts/table";
 import { mapHandlers, tabStopAmong } from "./fleet_pointing";
-import { type Filter, holdersOf, TONES, tally, toneByUse } from "./fleet_tones";
+import { type Filter, holdersOf, modelOf, TONES, tally, toneByUse } from "./fleet_tones";
 
 const MOST_ROWS = 16;
 const MOST_CARDS = 160;
@@ -19,7 +19,7 @@ export interface MapLook {
 }
 
 function modelsOf(fleet: Fleet, node: FleetNode): string {
-  const models = new Set(node.devices.map((device) => fleet.models[device.model] ?? "Unknown model"));
+  const models = new Set(node.devices.map((device) => modelOf(fleet, device) ?? "Unknown model"));
   return models.size > 1 ? "Mixed models" : ([...models][0] ?? "No devices");
 }
 

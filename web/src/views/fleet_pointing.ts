@@ -7,7 +7,7 @@ import { ago } from "../core/time";
 import { joined, name, swatch } from "../parts/controls";
 import { ownerName } from "../parts/owner";
 import { hidePeek, isPeekingAt, showPeek } from "../parts/peek";
-import { holdersOf, toneByUse } from "./fleet_tones";
+import { holdersOf, modelOf, toneByUse } from "./fleet_tones";
 
 const MOST_LINES = 16;
 
@@ -43,7 +43,7 @@ function details(nodeName: string | undefined, pointed: number, byTouch: boolean
   if (!fleet || !node) return null;
   const first = Math.max(pointed + 1 - MOST_LINES, 0);
   const lines = node.devices.map((device, place) => deviceLine(fleet, device, place === pointed));
-  const model = fleet.models[(node.devices[pointed] ?? node.devices[0])?.model ?? -1];
+  const model = modelOf(fleet, node.devices[pointed] ?? node.devices[0]);
   const heads = ["", "Holder", "Use", "Memory"].map((text, place) => h(place < 2 ? "th" : "th.figure", {}, text));
   return [
     h("p", {}, h("b", {}, name(node.name)), h("span.soft", {}, " ", name(model, ""))),

@@ -25,6 +25,10 @@ export function toneByUse({ state, utilization_ratio: use }: FleetDevice): strin
   return use < 0.7 ? "used-half" : "used";
 }
 
+export function modelOf(fleet: Fleet, device: FleetDevice | undefined): string | null {
+  return fleet.models[device?.model ?? -1] ?? null;
+}
+
 export function holdersOf(fleet: Fleet, device: FleetDevice): Holder[] {
   return device.holders.flatMap((place) => fleet.holders[place] ?? []);
 }
@@ -69,7 +73,7 @@ export function chosenFilter(fleet: Fleet): Filter {
     if (tone && !(device && toneByUse(device) === tone)) return false;
     if (owner && !holders.some((holder) => ownerName(holder) === owner)) return false;
     if (words.length === 0) return true;
-    const names = [node.name, device && fleet.models[device.model], ...holders.flatMap(Object.values)];
+    const names = [node.name, modelOf(fleet, device), ...holders.flatMap(Object.values)];
     const text = names.join(" ").toLowerCase();
     return words.every((word) => text.includes(word));
   };
