@@ -3,11 +3,6 @@
 #include <array>
 
 #include "base/error.h"
-#include "ledger/schema_close.h"
-#include "ledger/schema_hub.h"
-#include "ledger/schema_notify.h"
-#include "ledger/schema_prom.h"
-#include "ledger/schema_ship.h"
 
 namespace gauger::ledger {
 namespace {
@@ -174,10 +169,96 @@ ALTER TABLE processes ADD sync_boost_slowdown_ratio DOUBLE PRECISION;
 ALTER TABLE processes ADD measured_seconds DOUBLE PRECISION;
 )sql";
 
+// Shipping, the hub, deliveries, history from Prometheus and closed months.
+constexpr std::string_view kFormat3 = R"sql(
+-- No row until the ledger's own rows are first given revisions, which a hub's never are.
+CREATE TABLE lineage (name TEXT NOT NULL, revision BIGINT NOT NULL);
+-- The revisions between these two were passed over when an agent started. A hub that has one had it from a copy.
+CREATE TABLE skipped_revisions (before_skip BIGINT PRIMARY KEY, after_skip BIGINT NOT NULL);
+
+-- A revision is 0 from a change until the row is given the next one, and -1 for a span that is never shipped.
+ALTER TABLE runs ADD revision BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE spans ADD revision BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE events ADD revision BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE processes ADD revision BIGINT NOT NULL DEFAULT 0;
+CREATE TABLE dropped_spans (id BIGINT PRIMARY KEY, revision BIGINT NOT NULL);
+CREATE INDEX runs_by_revision ON runs (revision);
+CREATE INDEX spans_by_revision ON spans (revision);
+CREATE INDEX events_by_revision ON events (revision);
+CREATE INDEX processes_by_revision ON processes (revision);
+CREATE INDEX dropped_spans_by_revision ON dropped_spans (revision);
+-- The revision at which it was made, or last changed other than by growing.
+ALTER TABLE spans ADD rewritten BIGINT NOT NULL DEFAULT 0;
+
+-- The ledgers that have been shipped or merged into this one, each with its cursor.
+CREATE TABLE origins (
+  id {id}, name TEXT NOT NULL UNIQUE, revision BIGINT NOT NULL, complete_revision BIGINT NOT NULL,
+  complete_until BIGINT NOT NULL
+);
+-- Where a span came from, and its id there; 0 for the ledger's own.
+ALTER TABLE spans ADD origin_id BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE spans ADD origin_span BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX spans_by_origin ON spans (origin_id, origin_span) WHERE origin_id > 0;
+CREATE INDEX spans_unwatched ON spans (device_id, started) WHERE kind = 1;
+
+CREATE INDEX devices_by_node ON devices (node);
+CREATE INDEX processes_by_run ON processes (run_id);
+CREATE INDEX events_of_faults ON events (milliseconds)
+  WHERE kind IN ('device_down', 'device_up', 'incident_opened', 'incident_cleared');
+
+-- The latest snapshot of each node that ships to a hub. Its times are epoch milliseconds: `taken` by the node's clock,
+-- and the others by the hub's.
+CREATE TABLE snapshots (
+  node TEXT PRIMARY KEY, taken BIGINT NOT NULL, received BIGINT NOT NULL, silent_from BIGINT NOT NULL,
+  troubled INTEGER NOT NULL,  -- a device or a collector has something wrong
+  digest TEXT NOT NULL,       -- JSON of what the whole cluster's views need
+  whole BLOB NOT NULL         -- the JSON that was shipped, in gzip
+);
+
+-- A hub numbers the events in the order in which they reach it, for its stream.
+ALTER TABLE events ADD arrival BIGINT;
+CREATE INDEX events_by_arrival ON events (arrival);
+CREATE TABLE event_arrivals (newest BIGINT NOT NULL);
+INSERT INTO event_arrivals VALUES (0);
+
+-- What `--send` has delivered. Notices have no window, so an owner has one row.
+CREATE TABLE deliveries (
+  topic TEXT NOT NULL, ended BIGINT NOT NULL, started BIGINT NOT NULL, destination TEXT NOT NULL,
+  progress INTEGER NOT NULL,  -- 0 begun, 1 handed over but not confirmed, 2 sent
+  changed BIGINT NOT NULL, idempotency_key TEXT NOT NULL,
+  PRIMARY KEY (topic, ended, started, destination)
+) {clustered};
+
+-- Prometheus's history gives way to what agents book, which finds it by these.
+CREATE INDEX history_by_end ON spans (ended) WHERE source = 'prometheus';
+CREATE INDEX history_by_device ON spans (device_id, ended) WHERE source = 'prometheus';
+CREATE INDEX devices_by_parent ON devices (parent_uuid) WHERE parent_uuid <> '';
+
+CREATE TABLE closings (
+  started BIGINT PRIMARY KEY, ended BIGINT NOT NULL, month TEXT NOT NULL, currency TEXT NOT NULL,
+  had_prices INTEGER NOT NULL, closed BIGINT NOT NULL
+);
+
+-- Closed months as they were billed, with the names and prices of that time. A row is never changed.
+CREATE TABLE billed (
+  for_month BIGINT NOT NULL,   -- the start of a closing
+  billed_in BIGINT NOT NULL,   -- the same, or for an adjustment that of a later one
+  rolled_up INTEGER NOT NULL,  -- 1 for the sums of the other rows, by the fields of `groupings`
+  kind INTEGER NOT NULL, started BIGINT NOT NULL, ended BIGINT NOT NULL, source TEXT NOT NULL, per_hour BIGINT,
+  "cluster" TEXT NOT NULL, "user" TEXT NOT NULL, account TEXT NOT NULL, namespace TEXT NOT NULL,
+  job TEXT NOT NULL, gang TEXT NOT NULL, pod TEXT NOT NULL, pod_uid TEXT NOT NULL, container TEXT NOT NULL,
+  container_id TEXT NOT NULL, job_alias TEXT NOT NULL, job_name TEXT NOT NULL, "partition" TEXT NOT NULL,
+  qos TEXT NOT NULL, state TEXT NOT NULL, run TEXT NOT NULL, node TEXT NOT NULL, device TEXT NOT NULL,
+  model TEXT NOT NULL,
+  allocated BIGINT NOT NULL, used BIGINT NOT NULL, no_process BIGINT NOT NULL, underused BIGINT NOT NULL,
+  burst BIGINT NOT NULL, estimated BIGINT NOT NULL, metered BIGINT NOT NULL, throttled BIGINT NOT NULL,
+  energy_millijoules BIGINT NOT NULL, peak_memory_bytes BIGINT
+);
+CREATE INDEX billed_by_month ON billed (for_month, rolled_up, billed_in, ended);
+)sql";
+
 // Step N makes format N from the one before. A step that has been released is never edited.
-const std::string kFormat3 =
-    std::string(kFormat3Ship).append(kFormat3Hub).append(kFormat3Notify).append(kFormat3Prom).append(kFormat3Close);
-const std::array<std::string_view, 3> kSteps{kFormat1, kFormat2, kFormat3};
+constexpr std::array<std::string_view, 3> kSteps{kFormat1, kFormat2, kFormat3};
 
 }  // namespace
 
