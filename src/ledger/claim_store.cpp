@@ -182,7 +182,7 @@ void insert_claim(Database& database, const ClaimRow& row) {
   insert.bind(row.id, row.import_id, row.replaced_by, static_cast<int>(row.overlap), claim.whole_job, claim.held.from,
               claim.held.to, devices, claim.nodes);
   bind_run(insert, claim.run);
-  insert.run();
+  insert.queue();
 }
 
 Id last_published(Database& database) {
