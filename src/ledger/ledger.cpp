@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "ledger/schema.h"
-#include "ledger/store.h"
 
 namespace gauger::ledger {
 namespace {
@@ -91,12 +90,6 @@ std::vector<Event> Ledger::latest_events(int count) {
 
 Role Ledger::hold_role(std::string_view role) {
   if (Role held = database_.try_role(role)) return held;
-  throw role_is_taken(database_.file(), role);
-}
-
-Descriptor Ledger::take_role(std::string_view role) {
-  if (database_.is_postgres()) throw Error("a descriptor cannot hold a role on PostgreSQL; use hold_role");
-  if (auto descriptor = try_lock_file(role_file(database_.file(), role))) return *std::move(descriptor);
   throw role_is_taken(database_.file(), role);
 }
 

@@ -33,8 +33,6 @@ class Ledger {
 
   // One program at a time may be the ledger's `agent`, or `import` to it. Throws if another is.
   Role hold_role(std::string_view role);
-  // The same, for a file only.
-  Descriptor take_role(std::string_view role);
 
  private:
   Database database_;

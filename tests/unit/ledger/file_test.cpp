@@ -167,11 +167,11 @@ TEST_F(Marks, ASecondAgentIsRefusedUnderAnyNameOfTheFile) {
   create_symlink(file, scratch.path() / "link.db");
   Ledger second(scratch.path() / "link.db", Access::kWrite);
   {
-    const Descriptor first = ledger.take_role("agent");
-    EXPECT_THAT(error_of([&] { second.take_role("agent"); }), HasSubstr("another agent"));
-    EXPECT_TRUE(second.take_role("import"));
+    const ledger::Role first = ledger.hold_role("agent");
+    EXPECT_THAT(error_of([&] { second.hold_role("agent"); }), HasSubstr("another agent"));
+    EXPECT_TRUE(second.hold_role("import"));
   }
-  EXPECT_TRUE(second.take_role("agent"));
+  EXPECT_TRUE(second.hold_role("agent"));
 }
 
 }  // namespace
