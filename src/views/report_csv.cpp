@@ -50,7 +50,7 @@ std::string report_csv(const Report& report, const settings::Zone& zone) {
   };
   const auto own_record = [&](const ReportRow& row) {
     wire::Record record = wire::row_record(report.by, row, zone);
-    record.emplace_back("for_month", wire::Value{});
+    record.emplace_back().first = "for_month";
     return record;
   };
   const auto value_of = [](const auto& member) { return std::visit(CellOf{}, member.second); };
