@@ -188,7 +188,8 @@ http::Response Routes::read_books(report::Subject subject, const http::Request& 
   report::Request question = report::read_request(subject, request.parameters, options_.zone, to_seconds(clock_.now()));
   question.query.prices = options_.prices;
   question.rules = options_.finding_rules;
-  if (!question.limit) question.query.most_rows = kMostRows;
+  // The first few rows may be chosen from many more, but no answer is longer.
+  if (!question.limit || *question.limit > kMostRows) question.query.most_rows = kMostRows;
   const auto read = [&](ledger::Ledger& books) {
     books.database().set_deadline(kLongestQuery);
     return report::answer(books, question);

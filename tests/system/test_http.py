@@ -228,3 +228,13 @@ def test_with_no_descriptor_to_spare_the_agent_waits_and_says_so(start):
         resource.prlimit(agent.process.pid, resource.RLIMIT_NOFILE, usual)
         assert answer_on(connection)[0] == 200
     assert agent.log.count("cannot accept") == 1
+
+
+def test_a_large_limit_does_not_lift_the_cap_on_rows(gauger):
+    rows = "".join(f"{number},u{number},2025-01-01,2026-01-01,1\n" for number in range(137))
+    gauger.import_("csv", gauger.write("year.csv", "job,user,start,end,gpus\n" + rows))
+    hub = gauger.hub(ledger=gauger.ledger)
+    for limit in ("", "&limit=50001"):
+        status, body = hub.request(f"/api/v1/report?by=user,day{limit}")
+        assert (status, "50,000 rows" in body) == (400, True), body[:200]
+    assert hub.json("/api/v1/report?by=user,day&limit=5")["rows_left_out"] == 137 * 365 - 5
