@@ -25,11 +25,13 @@ export function whole(value: Figure): string {
 /** For a column, whose points line up. */
 export function tenths(value: Figure): string {
   if (typeof value !== "number") return UNKNOWN;
-  return written(value, Math.abs(value) < 0.1 ? { maximumSignificantDigits: 2 } : decimals(1));
+  if (value > 0 && value < 0.05) return "<0.1";
+  return written(value, Math.abs(value) < 0.05 ? { maximumSignificantDigits: 2 } : decimals(1));
 }
 
 /** For hours and energy that stand alone. */
 export function amount(value: Figure): string {
+  if (value && Math.abs(value) < 0.1) return written(value, { maximumSignificantDigits: 2 });
   return Math.abs(value ?? 0) < 1000 ? tenths(value) : whole(value);
 }
 

@@ -1,13 +1,15 @@
 // The amounts of the books, as headline figures and as a table's columns.
 import type { Amounts, Row } from "../core/answers";
 import { type Child, h } from "../core/dom";
-import { amount, money, percent, roundMoney, tenths } from "../core/format";
+import { amount, money, percent, roundMoney, tenths, UNKNOWN } from "../core/format";
 import { between, momentOf } from "../core/time";
 import { figures, meter, name } from "./controls";
+import { stateBadge } from "./run_state";
 import type { Column } from "./table";
 
-function isMeasured({ utilization_ratio }: Amounts): boolean {
-  return utilization_ratio !== null;
+/** Whether its used and idle hours say anything. Both are 0 if time was held and none of it was measured. */
+export function isMeasured({ utilization_ratio, allocated_hours }: Amounts): boolean {
+  return utilization_ratio !== null || allocated_hours === 0;
 }
 
 export function headlineAmounts(total: Amounts, currency: string | null): Child {
@@ -55,6 +57,11 @@ export function amountColumns(rows: Row[], currency: string | null, total?: Amou
     isMinor,
     total: total && write(total[id]),
   });
+  const measured = (id: "used_hours" | "idle_hours", label: string) => {
+    const value = (amounts: Amounts) => (isMeasured(amounts) ? amounts[id] : null);
+    const cell = (amounts: Amounts) => tenths(value(amounts));
+    return { ...column(id, label, tenths, true), value, cell, total: total && cell(total) };
+  };
   const most = rows.reduce((hours, row) => Math.max(hours, row.allocated_hours), 0);
   const split = (row: Row): [string, number][] => [
     ["used", row.used_hours],
@@ -64,8 +71,8 @@ export function amountColumns(rows: Row[], currency: string | null, total?: Amou
   return [
     { id: "split", label: "Used, idle and unmeasured", cell: (row) => meter(split(row), most), isMinor: true },
     column("allocated_hours", "Held h", tenths, false),
-    column("used_hours", "Used h", tenths, true),
-    column("idle_hours", "Idle h", tenths, true),
+    measured("used_hours", "Used h"),
+    measured("idle_hours", "Idle h"),
     column("unmeasured_hours", "Unmeasured h", tenths, true),
     column("utilization_ratio", "Use", percent, false),
     column("energy_kwh", "kWh", tenths, true),
@@ -81,7 +88,7 @@ export function runColumns(): Column<Row>[] {
   ];
   return [
     { id: "start", label: "Start", value: (row) => Date.parse(String(row.start)), cell: started, isMinor: true },
-    textColumn("state", "State", true),
+    { ...textColumn("state", "State", true), cell: ({ state }) => (state ? stateBadge(String(state)) : UNKNOWN) },
     { ...figureColumn("share", "Devices", amount), isMinor: true },
   ];
 }

@@ -1,4 +1,4 @@
-// Stacked columns over time, with a readout that follows the pointer or the arrow keys.
+// Stacked steps over time, with a readout that follows the pointer or the arrow keys.
 import type { Point } from "../core/answers";
 import { type Child, h } from "../core/dom";
 import { redraw, widthOf } from "../core/screen";
@@ -42,18 +42,24 @@ function moveCursor(to: typeof cursor): void {
   redraw();
 }
 
-function columns({ points, series }: Chart, x: (time: string) => number, y: (value: number) => number, gap: number) {
+/** Each series is a tinted area under a line of its full colour. A step without it breaks both. */
+function layers({ points, series }: Chart, x: (time: string) => number, y: (value: number) => number): Child {
   const floors = points.map(() => 0);
-  return series.map(({ tone, height }) => {
-    const boxes = points.map((point, place) => {
+  const drawn = series.map(({ tone, height }) => {
+    let [area, edge, reached] = ["", "", -1];
+    points.forEach((point, place) => {
       const floor = floors[place] ?? 0;
       const ceiling = floor + (height(point) ?? 0);
       floors[place] = ceiling;
-      const [left, right] = [x(point.from), x(point.to) - gap];
-      return ceiling > floor && right > left ? `M${left} ${y(floor)}V${y(ceiling)}H${right}V${y(floor)}z` : "";
+      const [left, right] = [x(point.from), x(point.to)];
+      if (y(ceiling) >= y(floor) || right <= left) return;
+      area += `M${left} ${y(floor)}V${y(ceiling)}H${right}V${y(floor)}z`;
+      edge += `${reached === left ? "V" : `M${left} `}${y(ceiling)}H${right}`;
+      reached = right;
     });
-    return h(`path.series.${tone}`, { d: boxes.join("") });
+    return { area: h(`path.series.${tone}`, { d: area }), edge: h(`path.edge.${tone}`, { d: edge }) };
   });
+  return [drawn.map(({ area }) => area), drawn.map(({ edge }) => edge).reverse()];
 }
 
 function readout(point: Point, readings: Reading[], side: Record<string, string>): Child {
@@ -77,7 +83,6 @@ export function chart(spec: Chart): Child {
   const ticks = valueTicks(highest, height > 200 ? 5 : 3);
   const x = (time: string) => Math.round(LEFT + ((Date.parse(time) - start) / length) * (width - LEFT));
   const y = (value: number) => Math.round(height - BOTTOM - (value / (ticks.at(-1) ?? 1)) * (height - BOTTOM - TOP));
-  const columnWidth = (width - LEFT) / points.length;
 
   const last = points.length - 1;
   const place = cursor?.chart === name ? Math.min(cursor.place, last) : undefined;
@@ -111,7 +116,7 @@ export function chart(spec: Chart): Child {
         h("line.tick", { x1: x(time) + 0.5, x2: x(time) + 0.5, y1: y(0), y2: height - 4 }),
         h("text", { x: x(time) + 5, y: height - 6 }, label),
       ]),
-    columns(spec, x, y, columnWidth >= 16 ? 2 : Number(columnWidth >= 5)),
+    layers(spec, x, y),
     chosen &&
       h("path.cursor", {
         d: `M${x(chosen.from) - 0.5} ${TOP - 0.5}H${x(chosen.to) - 0.5}V${y(0) + 0.5}H${x(chosen.from) - 0.5}z`,

@@ -69,8 +69,10 @@ export function swatch(tone: string): Child {
 
 /** Parts side by side, as tones and sizes, on a track that stands for `whole`. */
 export function meter(parts: [string, number][], whole: number): Child {
+  // Beside the others it would only be a speck.
+  const sliver = parts.reduce((sum, [, size]) => sum + size, 0) / 500;
   const part = ([tone, size]: [string, number]) =>
-    size > 0 && h("i", { class: tone, style: { width: `${(100 * size) / whole}%` } });
+    size > sliver && h("i", { class: tone, style: { width: `${(100 * size) / whole}%` } });
   return h("span.meter", { "aria-hidden": true }, parts.map(part));
 }
 

@@ -1,17 +1,18 @@
 // Where the device-hours went, step by step.
 import type { Amounts, FleetHours, Point, Timeline } from "../core/answers";
 import { type Child, h } from "../core/dom";
-import { amount, brief, money, percent } from "../core/format";
+import { amount, brief, money, percent, UNKNOWN } from "../core/format";
 import { HOUR } from "../core/time";
+import { isMeasured } from "./amounts";
 import { chart } from "./chart";
 import { swatch } from "./controls";
 import { emptyState } from "./states";
 
 type Hours = Amounts & { fleet: FleetHours | null };
 
-const PARTS: { tone: string; label: string; of: (hours: Hours) => number | undefined }[] = [
-  { tone: "used", label: "Used", of: (hours) => hours.used_hours },
-  { tone: "idle", label: "Idle", of: (hours) => hours.idle_hours },
+const PARTS: { tone: string; label: string; of: (hours: Hours) => number | null | undefined }[] = [
+  { tone: "used", label: "Used", of: (hours) => (isMeasured(hours) ? hours.used_hours : null) },
+  { tone: "idle", label: "Idle", of: (hours) => (isMeasured(hours) ? hours.idle_hours : null) },
   { tone: "unmeasured", label: "Unmeasured", of: (hours) => hours.unmeasured_hours },
   { tone: "free", label: "Free", of: (hours) => hours.fleet?.free_hours },
   { tone: "down", label: "Down", of: (hours) => hours.fleet?.down_hours },
@@ -19,7 +20,8 @@ const PARTS: { tone: string; label: string; of: (hours: Hours) => number | undef
 
 function partsOf(hours: Hours) {
   const known = PARTS.filter((part) => part.of(hours) !== undefined);
-  return known.map(({ tone, label, of }) => ({ tone, label, text: `${amount(of(hours))} h` }));
+  const written = (value: number | null | undefined) => (value === null ? UNKNOWN : `${amount(value)} h`);
+  return known.map(({ tone, label, of }) => ({ tone, label, text: written(of(hours)) }));
 }
 
 /** As a height, it makes a column's area its amount, so a step that the window cuts is narrower and not lower. */
@@ -27,11 +29,18 @@ export function perHour(value: number | null | undefined, { from, to }: Point): 
   return typeof value === "number" ? (value * HOUR) / (Date.parse(to) - Date.parse(from)) : null;
 }
 
-/** Without totals, it only names the colours. */
-export function hoursLegend(totals?: Hours): Child {
-  const items = totals ? partsOf(totals) : PARTS.map((part) => ({ ...part, text: "" }));
-  const item = ({ tone, label, text }: (typeof items)[number]) => h("li", {}, swatch(tone), label, h("b", {}, text));
-  return h("ul.legend", {}, items.map(item));
+function legend(items: { tone: string; label: string; text?: string }[]): Child {
+  const list = items.map(({ tone, label, text }) => h("li", {}, swatch(tone), label, h("b", {}, text)));
+  return h("ul.legend", {}, list);
+}
+
+export function hoursLegend(totals: Hours): Child {
+  return legend(partsOf(totals));
+}
+
+/** Free and down hours are nobody's, so only the whole fleet has them. */
+export function colourLegend(isWholeFleet: boolean): Child {
+  return legend(PARTS.filter(({ tone }) => isWholeFleet || (tone !== "free" && tone !== "down")));
 }
 
 export function hoursChart({ points, currency }: Timeline, height: number, open?: (point: Point) => void): Child {

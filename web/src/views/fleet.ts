@@ -7,8 +7,8 @@ import { amend, linkTo, linkWith, parameter } from "../core/route";
 import { ask } from "../core/store";
 import { choices, figures, heading, meter, name, panel, saveButton, swatch } from "../parts/controls";
 import type { View } from "../parts/frame";
-import { hoursChart, hoursLegend } from "../parts/hours_chart";
 import { icon } from "../parts/icons";
+import { lastDay } from "../parts/last_day";
 import { ownerName } from "../parts/owner";
 import { emptyState, whenAnswered } from "../parts/states";
 import { deviceMap } from "./fleet_map";
@@ -24,11 +24,12 @@ import {
   toneByUse,
 } from "./fleet_tones";
 
-const MOST_OWNERS = 12;
+const MOST_OWNERS = 10;
+const MOST_IDLERS = 5;
 // A larger fleet's map fills the screen, and its day is too dear to read at every visit.
 const MOST_NODES_WITH_DAY = 160;
 
-function headline({ totals }: Fleet): Child {
+function headline({ totals, nodes }: Fleet): Child {
   const { devices, held_devices: held, unknown_devices: unknown, silent_nodes: silent, down_devices: down } = totals;
   const title =
     unknown === devices
@@ -36,13 +37,18 @@ function headline({ totals }: Fleet): Child {
       : [whole(held), h("span.soft", {}, ` of ${countOf(devices, "device")} ${held === 1 ? "is" : "are"} held`)];
   const known = (count: number) => whole(unknown === devices ? null : count);
   const toHealth = (text: string) => h("a", { href: linkTo("health") }, text);
+  // The books call only an unheld device down, but a 0 must not hide one that has failed under a job.
+  const failed = nodes
+    .flatMap((node) => node.devices)
+    .filter((one) => one.state === "held" && one.health === "failure");
+  const downNote = failed.length > 0 ? `and ${whole(failed.length)} failed while held` : "lost or failed";
   return [
     heading("The fleet now", title),
     figures([
       { label: "Utilisation", value: percent(totals.utilization_ratio), note: "of the measured devices" },
       { label: "Power", value: power(totals.power_watts), note: "of the metered devices" },
       { label: "Free", value: known(totals.free_devices), note: "held by nobody" },
-      { label: "Down", value: known(down), note: down > 0 ? toHealth("lost or failed") : "lost or failed" },
+      { label: "Down", value: known(down), note: down + failed.length > 0 ? toHealth(downNote) : downNote },
       {
         label: "Nodes",
         value: whole(totals.nodes),
@@ -62,9 +68,10 @@ function toggleLink(choice: string, value: string, ...content: Child[]): Child {
 }
 
 function legend(devices: FleetDevice[], byHolder: boolean): Child {
-  const isDrawn = (tone: string) => !byHolder || ["free", "down", "silent"].includes(tone);
+  const isDrawn = (tone: string, count: number) =>
+    (count > 0 || parameter("only") === tone) && (!byHolder || ["free", "down", "silent"].includes(tone));
   const item = ([tone, count]: [string, number]) =>
-    isDrawn(tone) && toggleLink("only", tone, swatch(tone), TONES.get(tone), h("b", {}, whole(count)));
+    isDrawn(tone, count) && toggleLink("only", tone, swatch(tone), TONES.get(tone), h("b", {}, whole(count)));
   return h("div.legend", { role: "group", "aria-label": "Show only" }, tally(devices).map(item));
 }
 
@@ -76,11 +83,31 @@ function ownerList(owners: [string, FleetDevice[]][], toneOf?: (owner: string) =
   };
   const rest = owners.length - MOST_OWNERS;
   return h(
-    "aside.owners",
-    { "aria-label": "Who holds them" },
+    "div.owners",
+    { role: "group", "aria-label": "Who holds them" },
     h("h3", {}, "Who holds them", h("span.faint", {}, "devices")),
     owners.length > 0 ? owners.slice(0, MOST_OWNERS).map(item) : h("p.aside", {}, "Nobody that is known"),
     rest > 0 && h("p.aside", {}, `and ${whole(rest)} more`),
+  );
+}
+
+function idleList(owners: [string, FleetDevice[]][]): Child {
+  const idlers = owners
+    .map(([owner, devices]) => ({ owner, count: devices.filter((device) => toneByUse(device) === "idle").length }))
+    .filter(({ count }) => count > 0)
+    .sort((one, other) => other.count - one.count)
+    .slice(0, MOST_IDLERS);
+  const item = ({ owner, count }: (typeof idlers)[number]) =>
+    h(
+      "a",
+      { key: owner, href: linkWith({ holder: owner, only: "idle", filter: null }) },
+      name(owner),
+      h("b", {}, whole(count)),
+      meter([["idle", count]], owners[0]?.[1].length ?? count),
+    );
+  const title = h("h3", {}, "Held and idle", h("span.faint", {}, "devices"));
+  return (
+    idlers.length > 0 && h("div.owners", { role: "group", "aria-label": "Held and idle" }, title, idlers.map(item))
   );
 }
 
@@ -137,14 +164,8 @@ function mapPanel(fleet: Fleet): Child {
     nodes.length > 0 ? deviceMap(fleet, nodes, { toneOf, passes }) : emptyState("No device matches", clear),
   );
   const all = fleet.nodes.flatMap((node) => node.devices);
-  const body = h("div.beside", {}, map, ownerList(owners, byHolder ? toneOfOwner : undefined));
-  return panel("Devices", legend(all, byHolder), tools, body);
-}
-
-function lastDay(): Child {
-  const title = h("h2", {}, h("a", { href: linkTo("books", { last: "24h" }) }, "The last 24 hours", icon("next")));
-  const plot = whenAnswered(ask("timeline", { last: "24h" }), 170, (timeline) => hoursChart(timeline, 170));
-  return panel("The last 24 hours", title, hoursLegend(), plot);
+  const lists = h("aside", {}, ownerList(owners, byHolder ? toneOfOwner : undefined), idleList(owners));
+  return panel("Devices", legend(all, byHolder), tools, h("div.beside", {}, map, lists));
 }
 
 function withoutDevices({ role, nodes }: Fleet): Child {

@@ -8,7 +8,7 @@ import { name } from "../parts/controls";
 import { ownerName } from "../parts/owner";
 import { byName } from "../parts/table";
 import { mapHandlers, tabStopAmong } from "./fleet_pointing";
-import { type Filter, holdersOf, modelOf, TONES, tally, toneByUse } from "./fleet_tones";
+import { type Filter, holdersOf, modelOf, TONES, tally } from "./fleet_tones";
 
 const MOST_ROWS = 16;
 const MOST_CARDS = 160;
@@ -52,10 +52,7 @@ export function deviceMap(fleet: Fleet, nodes: FleetNode[], { toneOf, passes }: 
     const ails = device.state === "held" && (device.health === "failure" || device.health === "warning");
     const classes = `${toneOf(device)}${passes(node, device) ? "" : " dimmed"}${ails ? " ailing" : ""}`;
     if (density !== "rows") return h("i", { class: classes });
-    // The bar of a device in use is as long as its use. Any other state fills it.
-    const level = toneByUse(device).startsWith("used")
-      ? (device.utilization_ratio ?? 0)
-      : Number(device.state === "held");
+    const level = device.state === "held" ? (device.utilization_ratio ?? 0) : 0;
     return h("i", { class: classes, style: { "--level": `${100 * level}%` } }, tileText(fleet, device));
   };
   const box = (node: FleetNode) =>

@@ -54,7 +54,8 @@ function troubles({ nodes, devices, time }: Health): Child {
     ),
   );
   const all = [...ofNodes, ...ofDevices];
-  if (all.length === 0) return emptyState("Nothing is wrong", "No node is silent, and no device has an open incident.");
+  if (all.length === 0)
+    return emptyState("Nothing to look at", "No node is silent, and no device has an open incident.");
   const most = Math.max(Number(parameter("rows")) || 0, PAGE_ITEMS);
   const more = h("button.link", { on: { click: () => amend({ rows: String(most * 4) }) } }, "Show more");
   return [
@@ -63,18 +64,35 @@ function troubles({ nodes, devices, time }: Health): Child {
   ];
 }
 
+type NodeEvent = Health["events"][number];
+
+/** Neighbours of one kind on one node, as when a job takes all its devices over a limit. */
+function bursts(events: NodeEvent[]): [NodeEvent, ...NodeEvent[]][] {
+  const found: [NodeEvent, ...NodeEvent[]][] = [];
+  for (const event of events) {
+    const last = found.at(-1);
+    if (last?.[0].kind === event.kind && last[0].node === event.node) last.push(event);
+    else found.push([event]);
+  }
+  return found;
+}
+
 function eventList({ events, time: now }: Health): Child {
   if (events.length === 0)
     return emptyState("No events yet", "Incidents, lost devices and clock steps will show here.");
-  const item = ({ time, node, kind, device_uuid, message }: Health["events"][number]) =>
+  const when = (time: string) => h("time.aside", { datetime: time, title: time }, ago(time, now));
+  const earlier = ({ time, message }: NodeEvent) => h("p", {}, sentence(message), " ", when(time));
+  const item = ([{ time, node, kind, device_uuid, message }, ...rest]: [NodeEvent, ...NodeEvent[]]) =>
     h(
       "li",
       { key: JSON.stringify([time, node, kind, device_uuid]), "data-health": EVENT_SEVERITIES.get(kind) ?? "unknown" },
       h("p", {}, joined([h("b", {}, inWords(kind)), node && nodeLink(node)])),
-      h("time.aside", { datetime: time, title: time }, ago(time, now)),
+      when(time),
       h("p.soft", {}, sentence(message)),
+      rest.length > 0 &&
+        h("details.soft", {}, h("summary", {}, `${whole(rest.length)} more of this kind`), rest.map(earlier)),
     );
-  return h("ol.events", {}, events.map(item));
+  return h("ol.events", {}, bursts(events).map(item));
 }
 
 function verdict({ nodes, devices }: Health): Child {

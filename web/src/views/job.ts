@@ -12,6 +12,7 @@ import { csvButton, heading, joined, name, panel, saveButton } from "../parts/co
 import { findingList } from "../parts/finding_list";
 import type { View } from "../parts/frame";
 import { hoursChart, hoursLegend, perHour } from "../parts/hours_chart";
+import { stateBadge } from "../parts/run_state";
 import { whenAnswered } from "../parts/states";
 import { type Column, table } from "../parts/table";
 
@@ -129,7 +130,7 @@ export function jobView(): View {
   const latest = asked.answer?.runs.at(-1);
   const title = ["Job ", name(id), latest?.job_name && h("span.soft", {}, " ", name(latest.job_name))];
   const above = joined([h("a", { href: linkTo("books") }, "The books"), "A job's card"]);
-  const state = latest?.state && h("span.badge", {}, name(latest.state));
+  const state = latest?.state && stateBadge(String(latest.state));
   const content = [heading(above, title, state), whenAnswered(asked, 480, (job) => card(job, question))];
   return { title: `Job ${id}`, tab: "books", content };
 }

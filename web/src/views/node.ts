@@ -8,19 +8,22 @@ import { ago, between } from "../core/time";
 import { heading, joined, meter, name } from "../parts/controls";
 import type { View } from "../parts/frame";
 import { healthBadge, incidentList } from "../parts/incidents";
+import { lastDay } from "../parts/last_day";
 import { ownerLine } from "../parts/owner";
 import { emptyState, whenAnswered } from "../parts/states";
 
 const MOST_PROCESSES = 6;
 
 function holdingLine(holding: Holding, isGuest: boolean, now: string): Child {
+  const use = holding.utilization_ratio === null ? "unmeasured" : `${percent(holding.utilization_ratio)} use`;
   const facts = [
-    isGuest ? "without a share" : `${percent(holding.share)} share`,
+    isGuest ? "without a share" : holding.share < 1 && `${percent(holding.share)} share`,
     holding.since && `for ${between(holding.since, now)}`,
-    holding.has_process === false ? "no process" : `${percent(holding.utilization_ratio)} use`,
-    holding.has_process !== false && bytes(holding.memory_bytes),
+    holding.has_process === false ? "no process" : use,
+    holding.has_process !== false && holding.memory_bytes !== null && bytes(holding.memory_bytes),
   ];
-  return h("li", {}, h("p", {}, ownerLine(holding.owner, holding.job_name)), h("p.aside", {}, joined(facts)));
+  const title = holding.job_name && h("p", {}, h("b", {}, name(holding.job_name)));
+  return h("li", {}, title, h("p", {}, ownerLine(holding.owner)), h("p.aside", {}, joined(facts)));
 }
 
 function tenants({ holdings, guests, processes }: Device, now: string): Child {
@@ -40,16 +43,18 @@ function tenants({ holdings, guests, processes }: Device, now: string): Child {
 function gauges(device: Device, isHeld: boolean): Child {
   const { utilization_ratio: use, memory_used_bytes: memory, memory_total_bytes: size } = device;
   const rest: [string, number] = use === null ? ["unmeasured", 1] : ["idle", 1 - use];
-  const gauge = (label: string, text: string, bar: Child) => h("div", {}, h("dt", {}, label), h("dd", {}, text, bar));
+  const filled = [bytes(memory), size !== null && h("span.faint", {}, ` of ${bytes(size)}`)];
+  const gauge = (label: string, text: Child, bar: Child) => h("div", {}, h("dt", {}, label), h("dd", {}, text, bar));
   return h(
     "dl.gauges",
     {},
     gauge("Use", percent(use), meter([["used", use ?? 0], ...(isHeld ? [rest] : [])], 1)),
-    gauge("Memory", `${bytes(memory)} of ${bytes(size)}`, meter([["others", size ? (memory ?? 0) : 0]], size ?? 1)),
+    gauge("Memory", filled, meter([["others", size ? (memory ?? 0) : 0]], size ?? 1)),
   );
 }
 
-function deviceCard(device: Device, { devices, time }: Ps): Child {
+function deviceCard(device: Device, { devices, nodes, time }: Ps): Child {
+  const vacancy = nodes.some((node) => node.silent) ? "Its holders are unknown" : "Held by nobody";
   const slices = devices.filter((slice) => slice.parent_uuid === device.uuid);
   const isHeld = [device, ...slices].some(({ holdings }) => holdings.length > 0);
   const heat = device.temperature_celsius === null ? UNKNOWN : `${whole(device.temperature_celsius)} °C`;
@@ -59,7 +64,7 @@ function deviceCard(device: Device, { devices, time }: Ps): Child {
       { key: slice.uuid },
       h("h3", {}, "Slice ", name(slice.profile, "")),
       gauges(slice, slice.holdings.length > 0),
-      slice.holdings.length === 0 && h("p.aside", {}, "Held by nobody"),
+      slice.holdings.length === 0 && h("p.aside", {}, vacancy),
       tenants(slice, time),
     );
   return h(
@@ -84,7 +89,7 @@ function deviceCard(device: Device, { devices, time }: Ps): Child {
       ]),
     ),
     device.unmeasured_because && h("p.aside", {}, sentence(device.unmeasured_because)),
-    !isHeld && h("p.soft", {}, "Held by nobody"),
+    !isHeld && h("p.soft", {}, vacancy),
     tenants(device, time),
     slices.map(sliceCard),
     incidentList(device.incidents, time),
@@ -115,6 +120,9 @@ export function nodeView(): View {
   return {
     title: node,
     tab: "fleet",
-    content: [heading(above, name(node), books), whenAnswered(asked, 360, deviceCards)],
+    content: [
+      heading(above, name(node), books),
+      whenAnswered(asked, 360, (ps) => [deviceCards(ps), lastDay(`node=${node}`)]),
+    ],
   };
 }
