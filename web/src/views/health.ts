@@ -16,7 +16,6 @@ const PAGE_ITEMS = 50;
 const EVENT_SEVERITIES = new Map([
   ["device_down", "failure"],
   ["incident_opened", "warning"],
-  ["violation", "warning"],
   ["device_up", "healthy"],
   ["incident_cleared", "healthy"],
 ]);

@@ -53,8 +53,12 @@ function gauges(device: Device, isHeld: boolean): Child {
   );
 }
 
-function deviceCard(device: Device, { devices, nodes, time }: Ps): Child {
-  const vacancy = nodes.some((node) => node.silent) ? "Its holders are unknown" : "Held by nobody";
+function cardHead({ index, uuid, model, health }: Device): Child {
+  const title = h("h2", { title: uuid }, name(model, "Unknown model"));
+  return h("header", {}, h("span.index", {}, String(index)), title, healthBadge(health));
+}
+
+function deviceCard(device: Device, { devices, time }: Ps): Child {
   const slices = devices.filter((slice) => slice.parent_uuid === device.uuid);
   const isHeld = [device, ...slices].some(({ holdings }) => holdings.length > 0);
   const heat = device.temperature_celsius === null ? UNKNOWN : `${whole(device.temperature_celsius)} °C`;
@@ -64,19 +68,13 @@ function deviceCard(device: Device, { devices, nodes, time }: Ps): Child {
       { key: slice.uuid },
       h("h3", {}, "Slice ", name(slice.profile, "")),
       gauges(slice, slice.holdings.length > 0),
-      slice.holdings.length === 0 && h("p.aside", {}, vacancy),
+      slice.holdings.length === 0 && h("p.aside", {}, "Held by nobody"),
       tenants(slice, time),
     );
   return h(
     "article.device",
     { key: device.uuid },
-    h(
-      "header",
-      {},
-      h("span.index", {}, String(device.index)),
-      h("h2", { title: device.uuid }, name(device.model, "Unknown model")),
-      healthBadge(device.health),
-    ),
+    cardHead(device),
     gauges(device, isHeld),
     h(
       "p.aside",
@@ -89,7 +87,7 @@ function deviceCard(device: Device, { devices, nodes, time }: Ps): Child {
       ]),
     ),
     device.unmeasured_because && h("p.aside", {}, sentence(device.unmeasured_because)),
-    !isHeld && h("p.soft", {}, vacancy),
+    !isHeld && h("p.soft", {}, "Held by nobody"),
     tenants(device, time),
     slices.map(sliceCard),
     incidentList(device.incidents, time),
@@ -99,15 +97,14 @@ function deviceCard(device: Device, { devices, nodes, time }: Ps): Child {
 function deviceCards(ps: Ps): Child {
   const silent = ps.nodes.find((node) => node.silent);
   const physical = ps.devices.filter((device) => device.parent_uuid === null);
-  const warning = silent && `It was last heard ${ago(silent.last_heard, ps.time)}, and nothing below is current.`;
+  const warning =
+    silent && `It was last heard ${ago(silent.last_heard, ps.time)}, so its readings and holders are unknown.`;
+  const card = (device: Device) =>
+    silent ? h("article.device", { key: device.uuid }, cardHead(device)) : deviceCard(device, ps);
   return [
     warning && h("p.notice.silence", {}, h("span", {}, h("b", {}, "This node is silent. "), warning)),
     physical.length === 0 && emptyState("No device is known on this node"),
-    h(
-      "div.devices",
-      { class: silent && "is-stale" },
-      physical.map((device) => deviceCard(device, ps)),
-    ),
+    h("div.devices", {}, physical.map(card)),
   ];
 }
 
