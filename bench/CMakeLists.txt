@@ -2,9 +2,9 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 add_custom_target(benchmarks)
 
-foreach(name ledger_growth year_report)
+foreach(name ledger_growth month_report year_report)
   add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
-  target_link_libraries(${name} PRIVATE gauger_engine gauger_ledger)
+  target_link_libraries(${name} PRIVATE gauger_engine gauger_ledger gauger_report)
   add_dependencies(benchmarks ${name})
 endforeach()
 

@@ -1,26 +1,22 @@
 // A year's priced report by user, against one SQL scan of the same ledger's buckets. Both have to give the same sums.
 // Usage: year_report [DEVICES]
 
-#include <functional>
 #include <random>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "ledger/posting.h"
-#include "ledger/query.h"
 #include "ledger/run_store.h"
 #include "ledger/span_store.h"
+#include "report_race.h"
 #include "scratch_ledger.h"
 
 namespace gauger::bench {
 namespace {
 
 using namespace ledger;
-using ByUser = std::map<std::string, Amounts>;
 
-constexpr double kTargetRatio = 10;
 constexpr int kUsers = 300;
-constexpr int kRepeats = 2;
 // A day more at each end, so that the window's edges cut through spans.
 constexpr Interval kBooked{kNewYear - kDay, kNewYear + kYear + kDay};
 
@@ -89,47 +85,6 @@ class Cluster {
   int last_job_ = 0;
 };
 
-// The buckets are summed in the order in which they are stored, so that only their spans are joined and sorted.
-ByUser scan_buckets(Database& database, Interval window) {
-  std::vector<std::string> sums;
-  sums.reserve(kAmountColumns.size());
-  for (const auto& column : kAmountColumns) sums.push_back(fmt::format("SUM(b.{0}) AS {0}", column.name));
-  auto row = database.prepare(fmt::format(
-      "SELECT r.user, {0} FROM (SELECT span_id, {0} FROM buckets b WHERE started >= ? AND started < ? "
-      "GROUP BY seconds, span_id) b JOIN spans s ON s.id = b.span_id JOIN runs r ON r.id = s.run_id GROUP BY r.user",
-      join(sums, ", ")));
-  ByUser by_user;
-  for (row.bind(window.from, window.to); row.next();) {
-    const std::string user(row.text());
-    by_user[user] = read_sums(row);
-  }
-  return by_user;
-}
-
-ByUser report_by_user(Ledger& ledger, const Query& query) {
-  ByUser by_user;
-  for (const ReportRow& row : report_of(ledger, query).rows) by_user[row.labels.front()] = row.bill.amounts;
-  return by_user;
-}
-
-struct Timed {
-  ByUser result;
-  double seconds = 1e9;
-};
-
-// The better of two runs, each on a new connection.
-Timed best_of(const std::filesystem::path& file, const std::function<ByUser(Ledger&)>& read) {
-  Timed best;
-  for (int i = 0; i < kRepeats; ++i) {
-    const auto start = std::chrono::steady_clock::now();
-    Ledger reader(file, Ledger::Access::kRead);
-    best.result = read(reader);
-    best.seconds =
-        std::min(best.seconds, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-  return best;
-}
-
 int run(std::string_view device_count) {
   const int devices = parse_number<int>(device_count).value_or(0);
   if (devices < 1) throw UsageError(quote(device_count) + " is not a number of devices");
@@ -140,13 +95,9 @@ int run(std::string_view device_count) {
   books.ledger.database().use_cache(256);
   for (Seconds day = kBooked.from; day < kBooked.to; day += kDay) cluster.write_day({day, day + kDay});
   books.ledger.database().use_write_ahead_log();
-  const auto rows_in = [&](const std::string& table) {
-    auto row = books.ledger.database().prepare("SELECT COUNT(*) FROM " + table);
-    return row.next() ? row.integer() : 0;
-  };
   fmt::print("A year's report by user (target: at least {} times faster than a scan)\n", kTargetRatio);
-  fmt::print("  {}, {}, {}, {:.0f} MB\n", count_of(devices, "device"), count_of(rows_in("runs"), "job"),
-             count_of(rows_in("buckets"), "bucket"), books.megabytes());
+  fmt::print("  {}, {}, {}, {:.0f} MB\n", count_of(devices, "device"), count_of(rows_in(books.ledger, "runs"), "job"),
+             count_of(rows_in(books.ledger, "buckets"), "bucket"), books.megabytes());
 
   // Not UTC, so that the window's edges and the change of price are not those of the roll-ups.
   const settings::Zone zone("America/New_York");
@@ -157,13 +108,7 @@ int run(std::string_view device_count) {
       .zone = zone,
       .prices = {.prices = {{.model = "a100", .per_hour = 2 * kMoneyUnit},
                             {.model = "h100", .from = zone.parse("2025-07-01"), .per_hour = 4 * kMoneyUnit}}}};
-  const Timed report = best_of(books.file, [&](Ledger& reader) { return report_by_user(reader, query); });
-  const Timed scan =
-      best_of(books.file, [&](Ledger& reader) { return scan_buckets(reader.database(), {*query.from, *query.to}); });
-  if (report.result != scan.result) throw Error("the report and the scan disagree");
-  fmt::print("  report:   {:.3f} s\n  SQL scan: {:.3f} s\n  {:.1f} times faster, with the same sums for {}\n",
-             report.seconds, scan.seconds, scan.seconds / report.seconds, count_of(std::ssize(scan.result), "user"));
-  return scan.seconds >= kTargetRatio * report.seconds ? 0 : 1;
+  return beats_the_scan(books.file, query) ? 0 : 1;
 }
 
 }  // namespace
