@@ -117,6 +117,25 @@ void ConductReader::read_elsewhere(std::span<Conduct> conducts) {
   name_devices();
 }
 
+void ConductReader::seek_earlier_use(std::span<Conduct> conducts, double ratio) {
+  static const std::string sql =
+      "SELECT DISTINCT run_id FROM spans s WHERE run_id" + kInIds +
+      " AND ended + 0 <= ? AND share > 0 AND used + burst > 0 AND EXISTS (SELECT 1 FROM buckets b WHERE b.seconds = "
+      "s.bucket_seconds AND b.span_id = s.id AND (b.used + b.burst) * 1000000 > (b.used + b.no_process + b.underused) "
+      "* ?)";
+  auto in_doubt = by_run_id(conducts);
+  std::erase_if(in_doubt, [&](const auto& place) {
+    const auto has_earlier_above = [&](double least) {
+      return std::ranges::any_of(place.second->elsewhere, [&](const Stint& stint) {
+        return stint.share > 0 && stint.time.to <= time_.from && stint.usage.is_above(least);
+      });
+    };
+    return !has_earlier_above(0) || has_earlier_above(ratio);
+  });
+  for_rows_of(database_, sql, sorted_ids_of(in_doubt), {time_.from, std::llround(ratio * kWhole)},
+              [&](Statement& row) { in_doubt.at(row.integer())->had_busy_bucket_earlier = true; });
+}
+
 void ConductReader::read_buckets(std::span<Stint* const> stints) {
   static const std::string sql =
       "SELECT span_id, started, " + kUsageColumns + " FROM buckets WHERE span_id" + kInIds + " AND seconds = ?";

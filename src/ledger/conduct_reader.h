@@ -21,6 +21,8 @@ class ConductReader {
   std::vector<Conduct> read_runs(std::span<const Id> ids);
   void read_stints(std::span<Conduct> conducts);
   void read_elsewhere(std::span<Conduct> conducts);
+  // After `read_elsewhere`: sets `had_busy_bucket_earlier`, by this ratio.
+  void seek_earlier_use(std::span<Conduct> conducts, double ratio);
   void read_buckets(std::span<Stint* const> stints);
   // The spans among `stints` with a bucket that starts at a multiple of `step` and has at most this use. `step` is
   // whole hours, and divides a day.

@@ -40,6 +40,7 @@ struct Usage {
   std::int64_t measured() const { return used + idle; }
   std::int64_t held() const { return measured() + unmeasured; }
   std::int64_t busy() const { return used + burst; }
+  bool is_above(double ratio) const { return static_cast<double>(busy()) > ratio * static_cast<double>(measured()); }
   Usage& operator+=(const Usage& other);
 };
 
@@ -84,6 +85,8 @@ struct Conduct {
   std::vector<Stint> stints;
   // The rest of its life, summed by device and share, what is earlier apart from what is later.
   std::vector<Stint> elsewhere;
+  // Some bucket of what is earlier was not idle, though its sums would pass for idle.
+  bool had_busy_bucket_earlier = false;
   // How long it held devices that only an import knows of, such as those of a node without an agent.
   Seconds imported = 0;
 };

@@ -148,6 +148,7 @@ class Inquiry {
   void judge_all(std::vector<Conduct> suspects, const std::vector<Stint*>& detailed) {
     reader_.read_buckets(detailed);
     reader_.read_elsewhere(suspects);
+    reader_.seek_earlier_use(suspects, rules_.idle_ratio);
     for (const Conduct& conduct : suspects) {
       for (const Judgement& found : judge(conduct, window_, rules_)) {
         if (choice_.wants(found.kind)) enter(conduct.run, found);

@@ -141,7 +141,10 @@ class Judge {
     if (!excused.empty()) take(spells_, joined(std::move(excused)));
   }
 
-  bool was_used(const Tenure& tenure) const { return !is_unused(tenure.usage.busy(), tenure.share, rules_); }
+  // In a tenure of less than a quarter-hour, less work than that is use.
+  bool was_used(const Tenure& tenure) const {
+    return !is_unused(tenure.usage.busy(), tenure.share, rules_) || tenure.usage.is_above(rules_.idle_ratio);
+  }
 
   bool was_never_used(const Tenure& tenure) const {
     return !was_used(tenure) && tenure.unmeasured <= kBlink && tenure.measured >= rules_.never_used_after;
@@ -172,12 +175,10 @@ class Judge {
     found_.push_back(std::move(found));
   }
 
-  bool is_busy(const Spell& spell) const {
-    return static_cast<double>(spell.usage.busy()) > rules_.idle_ratio * static_cast<double>(spell.usage.measured());
-  }
+  bool is_busy(const Spell& spell) const { return spell.usage.is_above(rules_.idle_ratio); }
 
   void find_idle_stretches() {
-    Seconds first_use = kEndOfTime;
+    Seconds first_use = conduct_.had_busy_bucket_earlier ? 0 : kEndOfTime;
     std::vector<Interval> not_idle;
     for (const Spell& spell : spells_) {
       if (is_busy(spell)) first_use = std::min(first_use, spell.time.from);
@@ -189,7 +190,7 @@ class Judge {
     bool held_just_before = false;
     for (const Stint& earlier : conduct_.elsewhere) {
       if (earlier.share == 0 || earlier.time.from >= read_from) continue;
-      if (!is_unused(earlier.usage.busy(), earlier.share, rules_)) first_use = 0;
+      if (earlier.usage.is_above(rules_.idle_ratio)) first_use = 0;
       held_just_before = held_just_before || earlier.time.to == read_from;
     }
     auto stretches = without(times_of(spells_), joined(std::move(not_idle)));

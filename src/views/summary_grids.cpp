@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "views/figures.h"
+#include "views/summary_words.h"
 
 namespace gauger::views {
 namespace {
@@ -118,7 +119,7 @@ Grid users_grid(const Summary& summary) {
     grid.begin_row();
     grid.text("User", name_or_unknown(user.labels.front()));
     grid.held(user.bill);
-    grid.number("Change", change_of_user(user));
+    grid.number("Change", shows_changes(summary) ? change_of_user(user) : "");
     grid.use(user.bill);
     grid.number("Jobs", std::to_string(user.jobs));
     grid.energy(user.bill);
@@ -137,13 +138,13 @@ Grid jobs_grid(const Summary& summary, const settings::Zone& zone) {
       std::ranges::adjacent_find(summary.jobs, std::not_equal_to{}, cluster_of) == summary.jobs.end();
   for (const JobTotal& job : summary.jobs) {
     grid.begin_row();
-    grid.text("Job", job.name());
+    grid.text("Job", job.run.job_name.empty() ? short_id_of(job) : job.run.job_name);
     grid.text("Id",
               job.run.job_name.empty() || (job.run.owner.job.empty() && job.run.owner.pod.empty()) ? "" : job.id());
     grid.text("User", name_or_unknown(job.run.owner.user));
     grid.text("Cluster", in_one_cluster ? "" : name_or_unknown(cluster_of(job)));
     grid.held(job.bill);
-    grid.number("GPUs", fmt::format("{:g}", job.devices));
+    grid.number("GPUs", fmt::format("{:g}", std::round(job.devices * 1000) / 1000));
     grid.number("Duration", format_duration(std::chrono::seconds{job.duration}));
     grid.number("Start", zone.format_local(job.start).substr(0, std::size("2026-01-31 14:05") - 1));
     grid.text("State", name_or_unknown(job.run.state));

@@ -65,7 +65,7 @@ constexpr std::string_view kFindingEntry = R"(<table role="presentation" width="
  style="margin-bottom:8px;table-layout:fixed"><tr><td width="4" bgcolor="#f5a524"></td>
 <td bgcolor="#f7f8fb" style="padding:10px 14px"><b>{{title}}: {{loss}}</b>
 <div style="color:#5c667a;font-size:13px">{{subject}}</div><div style="padding-top:4px;font-size:13px">{{evidence}}</div>
-<div style="color:#5c667a;font-size:13px">{{advice}}</div></td></tr></table>
+<div style="color:#5c667a;font-size:13px">{{{advice}}}</div></td></tr></table>
 )";
 
 std::string as_html(std::string_view text) { return fill("{{text}}", {{"text", text}}); }
@@ -161,6 +161,17 @@ std::string jobs_as_html(Grid jobs) {
   return grid_as_html(jobs, extras);
 }
 
+// It has commands between backquotes.
+std::string advice_as_html(std::string_view advice) {
+  std::string html;
+  bool is_command = false;
+  for (const std::string_view part : split(advice, '`')) {
+    html += is_command ? "<code>" + as_html(part) + "</code>" : as_html(part);
+    is_command = !is_command;
+  }
+  return html;
+}
+
 std::string findings_as_html(const Summary& summary) {
   std::string html;
   for (const Finding& finding : summary.findings.findings) {
@@ -168,7 +179,7 @@ std::string findings_as_html(const Summary& summary) {
                                  {"loss", finding_loss(summary.report, finding)},
                                  {"subject", finding_subject(finding)},
                                  {"evidence", finding.evidence},
-                                 {"advice", finding.advice}});
+                                 {"advice", advice_as_html(finding.advice)}});
   }
   return html.empty() ? "" : letter_heading(findings_title(summary)) + html;
 }

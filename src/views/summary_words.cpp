@@ -99,11 +99,17 @@ std::string summary_lede(const Summary& summary) {
          (total.unmeasured() > 0 ? " of those that were measured." : " of them.");
 }
 
+bool shows_changes(const Summary& summary) {
+  if (!summary.previous) return false;
+  const Interval window = summary.previous->window;
+  return 2 * window.within(summary.books.value_or(Interval{})).length() >= window.length();
+}
+
 std::vector<Headline> summary_headlines(const Summary& summary) {
   const Report& report = summary.report;
   const Bill& total = report.total;
   if (!has_books(report)) return {};
-  const Changes changes = summary.changes();
+  const Changes changes = shows_changes(summary) ? summary.changes() : Changes{};
   const double mean_devices = in_device_seconds(total.amounts.allocated) / static_cast<double>(report.window->length());
   const std::string cost_detail = !total.cost()          ? "no hour had a price"
                                   : total.unpriced() > 0 ? "of the hours with a price"
@@ -135,8 +141,9 @@ std::vector<std::string> summary_cautions(const Summary& summary, const settings
     cautions.push_back("The books cover only part of this window" + covered(*summary.report.window) + ".");
   }
   if (has_books(summary.report) && summary.previous && summary.is_partly_booked(summary.previous->window)) {
-    cautions.push_back("The books cover only part of the previous window" + covered(summary.previous->window) +
-                       ", so the changes do not compare like with like.");
+    cautions.push_back(
+        "The books cover only part of the previous window" + covered(summary.previous->window) +
+        (shows_changes(summary) ? ", so the changes do not compare like with like." : ", so no change is given."));
   }
   return cautions;
 }
@@ -181,6 +188,13 @@ std::vector<std::string> summary_notes(const Summary& summary, const settings::Z
   return notes;
 }
 
+std::string short_id_of(const JobTotal& job) {
+  constexpr std::size_t kDigitsShown = 12;
+  const std::string& container = job.run.owner.container_id;
+  if (container.size() <= kDigitsShown || !job.id().ends_with(container)) return job.id();
+  return job.id().substr(0, job.id().size() - container.size() + kDigitsShown);
+}
+
 std::string finding_loss(const Report& report, const Finding& finding) {
   return decimal(finding.hours()) + " GPU-hours" + (finding.cost() ? ", " + money_in(report, finding.cost()) : "");
 }
@@ -188,7 +202,7 @@ std::string finding_loss(const Report& report, const Finding& finding) {
 std::string finding_subject(const Finding& finding) {
   const JobTotal job{finding.run};
   std::vector<std::string> parts{job.run.owner.user, job.run.job_name,
-                                 job.run.owner.job.empty() ? job.id() : "job " + job.id()};
+                                 job.run.owner.job.empty() ? short_id_of(job) : "job " + job.id()};
   std::erase(parts, "");
   return join(parts.empty() ? finding.nodes : parts, ", ");
 }

@@ -20,6 +20,9 @@ std::string window_detail(const Summary& summary, const settings::Zone& zone);
 // One sentence with the gist.
 std::string summary_lede(const Summary& summary);
 
+// Changes are shown only if the books span half of the previous window; against less they would be absurd.
+bool shows_changes(const Summary& summary);
+
 // A figure, what it means, and its change.
 struct Headline {
   Fact fact;
@@ -31,7 +34,10 @@ std::vector<Headline> summary_headlines(const Summary& summary);
 std::vector<std::string> summary_cautions(const Summary& summary, const settings::Zone& zone);
 std::vector<std::string> summary_notes(const Summary& summary, const settings::Zone& zone);
 
-// `12.50 GPU-hours, 25.00 EUR`, and `alice, job 7, train`.
+// `JobTotal::id`, with a container's cut short.
+std::string short_id_of(const JobTotal& job);
+
+// `12.50 GPU-hours, 25.00 EUR`, and `u1, job 7, train`.
 std::string finding_loss(const Report& report, const Finding& finding);
 std::string finding_subject(const Finding& finding);
 std::string findings_title(const Summary& summary);

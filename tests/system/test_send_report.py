@@ -134,7 +134,7 @@ def test_a_wrong_password_is_tried_once_and_not_shown(gauger, tls):
 
 
 def test_alertmanager_groups_openpais_labels_into_one_notification(gauger):
-    twins = b"job,user,job_name,start,end,gpus\n" + b"%d,u\xff,same\xff,2026-01-08,2026-01-09,1\n" * 2 % (20, 21)
+    twins = "job,user,job_name,start,end,gpus\n" + "".join(f"{n},u3,same,2026-01-08,2026-01-09,1\n" for n in (20, 21))
     gauger.import_("csv", gauger.write("twins.csv", twins))
     with closing(Webhook()) as receiver, closing(Alertmanager(gauger, receiver)) as alertmanager:
         configure(gauger, alertmanager_url=alertmanager.url + "/", cluster="north")

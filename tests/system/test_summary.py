@@ -59,16 +59,14 @@ def test_a_week_has_its_known_totals(gauger, store, books):
         ("u3", 23, 1, 0),
     ]
     assert pick(summary["jobs"], "name", "allocated_hours", "gpus", "duration_seconds", "start", "state", "runs") == [
-        ("long", 48, 2, 24 * 3600, "2026-02-28T23:00:00+00:00", "COMPLETED", 1),
-        ("retried", 40, 4, 10 * 3600, "2026-03-04T00:00:00+00:00", "COMPLETED", 2),
-        ("stopped", 23, 1, 23 * 3600, "2026-03-08T01:00:00+00:00", "CANCELLED", 1),
-        ("namesake", 5, 0.5, 10 * 3600, "2026-03-05T00:00:00+00:00", "Failed", 1),
+        ("long", 48, 2, 24 * 3600, "2026-02-28T23:00:00Z", "COMPLETED", 1),
+        ("retried", 40, 4, 10 * 3600, "2026-03-04T00:00:00Z", "COMPLETED", 2),
+        ("stopped", 23, 1, 23 * 3600, "2026-03-08T01:00:00Z", "CANCELLED", 1),
+        ("namesake", 5, 0.5, 10 * 3600, "2026-03-05T00:00:00Z", "Failed", 1),
     ]
     assert pick([summary["failed"]], "runs", "allocated_hours", "cost") == [(2, 13, 26)]
     assert pick([summary["counts"]], "users", "jobs", "runs") == [(3, 4, 5)]
-    assert pick([summary["previous"]], "from", "allocated_hours", "partial") == [
-        ("2026-02-23T00:00:00+00:00", 58, False)
-    ]
+    assert pick([summary["previous"]], "from", "allocated_hours", "partial") == [("2026-02-23T00:00:00Z", 58, False)]
     assert pick([summary["change"]], "allocated_hours", "allocated_ratio", "cost", "used_ratio") == [(58, 1, 116, None)]
     assert summary["cluster"] == {"utilization_ratio": None, "occupancy_ratio": None}
     assert sum(point["allocated_hours"] for point in summary["points"]) == 116
@@ -90,7 +88,10 @@ def test_a_change_is_given_only_where_there_were_books(gauger, books):
     books()
     march = gauger.report("--summary", "--month", "2026-03", "--timezone", "Europe/Oslo")
     assert pick([march["previous"]], "from", "allocated_hours", "partial") == [("2026-02-01T00:00:00+01:00", 8, True)]
-    assert "only part of the previous window" in printed(gauger, "text", "--month", "2026-03")
+    text = printed(gauger, "text", "--month", "2026-03")
+    assert "to 2026-03-01 00:00, so no change is given" in text and "CHANGE" not in text and "% on the" not in text
+    text = printed(gauger, "text", "--from", "2026-03-02", "--to", "2026-03-12")
+    assert "do not compare like with like" in text and "CHANGE" in text and "+100% on the previous window" in text
     for month in ("2026-02", "2026-04"):
         assert gauger.report("--summary", "--month", month)["change"] is None
         assert "%" not in printed(gauger, "text", "--month", month)
@@ -119,7 +120,10 @@ def test_what_is_unknown_is_not_shown_as_zero(gauger):
 def test_a_hostile_name_stays_text(gauger, books):
     table = io.StringIO()
     csv.writer(table).writerows(
-        [("job", "job_name", "user", "state", "start", "end", "gpus"), (1, HOSTILE, "@<b>", "<i>", "2026-03-02", "2026-03-03", 1)]
+        [
+            ("job", "job_name", "user", "state", "start", "end", "gpus"),
+            (1, HOSTILE, "@<b>", "<i>", "2026-03-02", "2026-03-03", 1),
+        ]
     )
     books(table.getvalue())
     filtered = ("--by", "job_name", "--where", "user=@<b>")
@@ -171,7 +175,7 @@ def test_a_timeline_adds_up_to_the_report(gauger, books):
     ]
 
     job = agent.json("/api/v1/timeline?id=4")
-    assert (job["from"], job["to"]) == ("2026-03-08T01:00:00+00:00", "2026-03-09T00:00:00+00:00")
+    assert (job["from"], job["to"]) == ("2026-03-08T01:00:00Z", "2026-03-09T00:00:00Z")
     assert set(pick(job["points"], "allocated_hours", "fleet")) == {(0.25, None)}
     for query, status, reason in [
         ("id=99", 404, "no job '99'"),

@@ -103,6 +103,12 @@ TEST(FindingThreshold, NineSecondsOfWorkAreNoUse) {
   EXPECT_THAT(found_for({{10, 1}, {10 * kHour - 10, 0}}), only(kGoneIdle, 9.75));
 }
 
+TEST_F(FindingRule, ABusyJobIsNotNeverUsedHoweverShortTheThresholds) {
+  rules = {.shortest_job = 1, .never_used_after = 1};
+  hold(device(), {{5, 0.9}});
+  EXPECT_THAT(found(), IsEmpty());
+}
+
 TEST(FindingThreshold, UnmeasuredTimeMayHideUseAndIsNeverLost) {
   EXPECT_THAT(found_for({{kBlink, kNoReading}, {10 * kHour, 0}}), only(kNeverUsed, 10));
   EXPECT_THAT(found_for({{kBlink + 1, kNoReading}, {10 * kHour, 0}}), only(kLowUse, 10));

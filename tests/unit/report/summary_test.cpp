@@ -93,6 +93,25 @@ TEST_F(Summaries, TheClustersUtilisationCountsFreeDevicesAndNotUnmeasuredOnes) {
   EXPECT_EQ(of_one.report.total.utilization_ratio(), 0.4);
 }
 
+TEST_F(Summaries, ScrapedDevicesCountInTheClustersUtilisationAndInNobodysBill) {
+  book(SpanKind::kScraped, "", 0, {0, kDay}, at(60));
+  book(SpanKind::kScraped, "", 1, {0, kDay}, at(0));
+  book(SpanKind::kScraped, "", 2, {0, kDay});
+  book(SpanKind::kUnwatched, "u1", 0, {0, kDay}, at(60));
+  post();
+  // From the roll-ups, and from cut spans.
+  for (const Seconds hours : {24, 6}) {
+    const Summary part = summary({{"to", std::to_string(kMonday + hours * kHour)}, {"by", "device"}});
+    EXPECT_EQ(part.cluster_utilization_ratio, 0.3);
+    EXPECT_EQ(part.occupancy_ratio(), std::nullopt);
+    EXPECT_EQ(in_device_hours(part.report.fleet.scraped.amounts.allocated), 3 * hours);
+    EXPECT_EQ(in_device_hours(part.report.total.amounts.allocated), hours);
+    EXPECT_EQ(part.report.rows.size(), 1);
+    EXPECT_EQ(part.job_count, 1);
+    EXPECT_EQ(part.findings.count, 0);
+  }
+}
+
 TEST_F(Summaries, AJobsUtilisationIsWeightedByTime) {
   book(SpanKind::kHeld, "u1", 0, {0, 9 * kHour}, at(100));
   book(SpanKind::kHeld, "u1", 1, {0, kHour}, at(0));
@@ -135,7 +154,8 @@ TEST_F(Summaries, AnyWindowAndAnyPointIsTheSumOfItsBuckets) {
     const Seconds from = kMonday + round_down(below(kDay + kDay / 2), grid);
     const Interval window{from, from + round_up(1 + below(2 * kDay), grid)};
     const std::string user = round % 4 < 2 ? "" : "u1";
-    ledger::Query query{.from = window.from, .to = window.to, .zone = Zone(round < 8 ? "Asia/Kathmandu" : "Asia/Tokyo")};
+    ledger::Query query{
+        .from = window.from, .to = window.to, .zone = Zone(round < 8 ? "Asia/Kathmandu" : "Asia/Tokyo")};
     if (!user.empty()) query.where = {{Field::kUser, {user}}};
     EXPECT_EQ(ledger::report_of(ledger_, query).total.amounts, without_peak(held_in(window, user)));
     for (const TimelinePoint& point : timeline(query, round % 2 == 0 ? kHour : kDay).points) {
@@ -152,11 +172,13 @@ TEST_F(Summaries, MoreSpansThanABatchAreCutAlike) {
   }
   post();
   const Interval window{kMonday + 1000, kMonday + kDay};
-  EXPECT_EQ(ledger::report_of(ledger_, {.from = window.from, .to = window.to}).total.amounts, without_peak(held_in(window)));
+  EXPECT_EQ(ledger::report_of(ledger_, {.from = window.from, .to = window.to}).total.amounts,
+            without_peak(held_in(window)));
 }
 
 TEST_F(Summaries, ALargeFleetsWeekIsInWholeUtcDays) {
-  const ledger::Query week{.from = kMonday + 5 * kHour, .to = kMonday + 7 * kDay + 5 * kHour, .zone = Zone("America/New_York")};
+  const ledger::Query week{
+      .from = kMonday + 5 * kHour, .to = kMonday + 7 * kDay + 5 * kHour, .zone = Zone("America/New_York")};
   book(SpanKind::kHeld, "u1", 0, {0, kDay}, at(50));
   post();
   EXPECT_EQ(timeline(week).step, kHour);
@@ -179,7 +201,8 @@ TEST(Edges, FollowTheZonesClocks) {
   EXPECT_THAT(hours_between_edges("Europe/Oslo", "2026-03-28T12:00", "2026-03-31", kDay), ElementsAre(12, 23, 24));
   EXPECT_THAT(hours_between_edges("Europe/Oslo", "2026-10-25", "2026-10-26", 6 * kHour), ElementsAre(7, 6, 6, 6));
   EXPECT_EQ(hours_between_edges("Europe/Oslo", "2026-10-25", "2026-10-26", kHour), std::vector<double>(25, 1));
-  EXPECT_THAT(hours_between_edges("Asia/Kolkata", "2026-01-01T00:00Z", "2026-01-01T02:00Z", kHour), ElementsAre(0.5, 1, 0.5));
+  EXPECT_THAT(hours_between_edges("Asia/Kolkata", "2026-01-01T00:00Z", "2026-01-01T02:00Z", kHour),
+              ElementsAre(0.5, 1, 0.5));
   EXPECT_THAT(hours_between_edges("UTC", "2026-03-01", "2026-03-10", 7 * kDay), ElementsAre(24, 168, 24));
   // Samoa had no 30 December 2011.
   EXPECT_THAT(hours_between_edges("Pacific/Apia", "2011-12-29", "2012-01-01", kDay), ElementsAre(24, 24));
