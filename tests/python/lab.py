@@ -4,13 +4,12 @@ import json
 import os
 import re
 import secrets
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
 
 import nbformat
-import pytest
+from chromium import open_browser
 from harness import wait_for
 
 PATIENCE_SECONDS = 120
@@ -20,10 +19,6 @@ _SETTINGS = {
     # Every cell stays in the page, also when it is scrolled away.
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
-_CHROMIUM_FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
 _NOTEBOOK = "window.jupyterapp.shell.currentWidget"
 
 
@@ -134,14 +129,8 @@ class Notebook:
 
 @contextmanager
 def open_notebook(folder):
-    sync_api = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("Chromium is not installed")
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     title = nbformat.v4.new_markdown_cell("# Plots")
     nbformat.write(nbformat.v4.new_notebook(cells=[title], metadata=kernel), folder / "test.ipynb")
-    with server(folder) as (address, token), sync_api.sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=_CHROMIUM_FLAGS)
-        try:
-            yield Notebook(browser.new_page(viewport={"width": 1150, "height": 1300}), address, token)
-        finally:
-            browser.close()
+    with open_browser() as browser, server(folder) as (address, token):
+        yield Notebook(browser.new_page(viewport={"width": 1150, "height": 1300}), address, token)
