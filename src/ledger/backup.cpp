@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "ledger/schema.h"
+#include "ledger/store.h"
 
 namespace gauger::ledger {
 namespace {
@@ -149,10 +150,15 @@ BackupOutcome back_up(Ledger& source, const fs::path& target, const BackupOption
   check_target(original, target, options.may_replace);
   const DraftFolder draft(target);
   BackupOutcome outcome{target};
-  {
+  try {
     Database copy(draft.file(), Database::Access::kWrite);
     copy.use_cache(64);
     outcome.rows = copy_ledger(original, copy, options);
+  } catch (const Error& failure) {
+    // The draft is gone by the time that anybody reads this.
+    std::string cause = failure.what();
+    replace_all(cause, draft.file().native(), target.native());
+    throw Error(cause);
   }
   // Nobody may read the copy who may not read the ledger.
   if (!original.is_postgres()) {

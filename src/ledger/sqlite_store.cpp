@@ -11,12 +11,16 @@ namespace {
 // Short, so that a waiting agent gets in between two transactions of an import.
 constexpr Duration kRetryPause{2};
 
-// The connection forgets the system's reason when it rolls a commit back; the log file that failed does not.
+// The connection forgets the system's reason when it rolls a commit back; the file that failed does not.
 int system_code_of(sqlite3* connection) {
   int code = sqlite3_system_errno(connection);
-  sqlite3_file* log = nullptr;
-  if (code == 0 && connection != nullptr) sqlite3_file_control(connection, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
-  if (log != nullptr && log->pMethods != nullptr) log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &code);
+  for (const int which : {SQLITE_FCNTL_JOURNAL_POINTER, SQLITE_FCNTL_FILE_POINTER}) {
+    sqlite3_file* file = nullptr;
+    if (code == 0 && connection != nullptr) sqlite3_file_control(connection, "main", which, &file);
+    if (file != nullptr && file->pMethods != nullptr) {
+      file->pMethods->xFileControl(file, SQLITE_FCNTL_LAST_ERRNO, &code);
+    }
+  }
   return code;
 }
 
