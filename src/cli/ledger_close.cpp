@@ -23,14 +23,15 @@ int run_ledger_close(const Arguments& arguments) {
 
   // Read first, so that a mistyped name makes no ledger.
   const auto file = ledger_file(settings);
-  ledger::Ledger to_read(file, ledger::Ledger::Access::kRead);
-  const Bill total = ledger::report_of(to_read, {.from = time.from, .to = time.to, .prices = settings.prices}).total;
+  ledger::Ledger books(file, ledger::Ledger::Access::kRead);
+  const Bill total = ledger::report_of(books, {.from = time.from, .to = time.to, .prices = settings.prices}).total;
   if (arguments.has("dry-run")) {
-    print(report::answer(to_read, bill));
+    print(report::answer(books, bill));
     log_line("this is what " + month + " would be closed with; nothing was changed");
     return 0;
   }
-  ledger::Ledger books(file, ledger::Ledger::Access::kWrite);
+  // In the reader's place, as only a writer that is the last to leave moves the log into the file.
+  books = ledger::Ledger(file, ledger::Ledger::Access::kWrite);
   const bool is_new = ledger::close_month(books, {month, time}, zone, settings.prices, now);
   print(report::answer(books, bill));
   if (is_new && total.unpriced() > 0) {

@@ -28,7 +28,7 @@ def adjustments(gauger, *window):
 
 
 @pytest.fixture
-def books(gauger):
+def books(gauger, store):
     set_price(gauger, 2)
     add(gauger, JANUARY)
     return gauger
@@ -99,6 +99,13 @@ def test_a_dry_run_and_a_second_closing_change_nothing(books):
     add(books, LATE)
     assert "closed already" in close(books, "2026-01").stderr
     assert books.report("--month", "2026-01")["total"]["cost"] == 48
+
+
+def test_the_closing_is_in_the_file_itself_when_the_command_ends(gauger):
+    add(gauger, JANUARY)
+    close(gauger, "2026-01")
+    gauger.ledger = gauger.write("copy.db", gauger.ledger.read_bytes())
+    assert gauger.report()["closed_months"] == ["2026-01"]
 
 
 def test_what_cannot_be_closed_says_why(books):
