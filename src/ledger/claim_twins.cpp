@@ -175,6 +175,10 @@ void match_groups(Database& database, const ClaimBatch& claims, const std::vecto
 
 std::vector<Twin> find_twins(Database& database, const ClaimBatch& claims) {
   const Transaction reading(database, Database::Access::kRead);
+  // A server would plan the query for a key's tasks anew each time, which takes five times as long as running it.
+  if (database.is_postgres()) {
+    database.execute("SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off");
+  }
   const bool knows_tasks = database.prepare("SELECT run FROM claims WHERE whole_job = 0 ORDER BY run LIMIT 1").next();
   std::vector<Twin> twins(claims.size());
   std::vector<KeyGroup> groups;
