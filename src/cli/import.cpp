@@ -8,6 +8,7 @@
 #include "imports/readers.h"
 #include "imports/table.h"
 #include "ledger/importing.h"
+#include "ledger/scraped_store.h"
 #include "views/figures.h"
 #include "wire/object_writer.h"
 
@@ -166,6 +167,9 @@ int run(const std::string& kind, Reader reader, const Arguments& arguments) {
           count_of(outcome->doubtful, "new row") +
           " had a job id and overlapping time that an earlier import already has; both count, so check them with "
           "gauger report --by job,run"));
+    }
+    for (const std::string& doubt : ledger::doubts_of_history(books.database(), reading.window)) {
+      log_line(reading.summary.warnings.emplace_back(doubt));
     }
   }
   print(wants_json ? as_json(reading, outcome, options.zone) : as_text(reading, outcome, file, options.zone));

@@ -18,7 +18,7 @@ inline constexpr std::size_t kOpeningLines = 32;
 // Running rows with no duration, which wait in memory for the end of the input.
 inline constexpr std::size_t kMostOpenRows = 250'000;
 
-// docs/prometheus.md states these.
+// docs/prometheus-history.md states these.
 inline constexpr std::size_t kLongestPrometheusAnswer = std::size_t{64} << 20;
 inline constexpr std::int64_t kMostScrapedBuckets = 30'000'000;
 inline constexpr std::int64_t kLongestScrapedDays = 800;

@@ -11,7 +11,8 @@ from harness import Gauger, wait_for
 from prometheus import Prometheus, backfill
 from prometheus_history import A100, DAY, GIB, HISTORIES, HOUR, MINUTE, Proxy, card, dcgm, pod, scrapes, task
 from pytest import approx
-from scenarios import job, scenario, seconds
+from scenarios import booked, job, scenario, seconds
+from test_shipping import address_of, reserve_port
 
 PREFIX = "/monitor"
 NOW = int(time.time())
@@ -120,7 +121,9 @@ def test_hamis_shares(gauger, url, name):
 
 
 def test_shares_that_nothing_tells_are_equal_with_a_warning(gauger, url):
-    assert "2.00 hours are billed in equal shares" in bring(gauger, url, *window("hami_without_scheduler"))["warnings"][0]
+    assert (
+        "2.00 hours are billed in equal shares" in bring(gauger, url, *window("hami_without_scheduler"))["warnings"][0]
+    )
     assert books(gauger, "pod", "allocated") == dict.fromkeys("abcd", (0.5,))
 
 
@@ -186,6 +189,8 @@ def watched():
 @pytest.mark.parametrize("dialect", ["dcgm", "openpai"])
 def test_history_fills_only_what_no_agent_booked(gauger, store, url, watched, dialect, order):
     node, times, length = watched
+    # History would mark an empty ledger as real, which simulated books may then not enter.
+    gauger.agent("--simulate", scenario(gauger, devices=[])).stop()
     steps = [
         lambda: gauger.run("ledger", "merge", node.ledger, "--ledger", store),
         lambda: bring(gauger, url, *times, "--dialect", dialect, "--node-map", "10.0.0.1=n1"),
@@ -197,6 +202,37 @@ def test_history_fills_only_what_no_agent_booked(gauger, store, url, watched, di
     assert report["fleet"]["capacity_hours"] == own["fleet"]["capacity_hours"]
     assert books(gauger, "user", "allocated")["u9"] == (own["total"]["allocated_hours"],)
     assert seconds(report["total"], "allocated") == length * (2 if dialect == "dcgm" else 1)
+
+
+@pytest.mark.parametrize("dialect", ["dcgm", "openpai"])
+def test_history_gives_way_to_what_an_agent_ships_later(gauger, store, url, dialect):
+    """The hub is away while the history is imported, so a span that it has a part of grows into that time."""
+    token = ("--ship-token-file", gauger.write("ship-token", "a-token-for-shipping"))
+    with Gauger() as node, reserve_port() as port:
+        node.environment["GAUGER_SHIP_INTERVAL"] = "200ms"
+        devices = [{"uuid": WATCHED, "model": A100, "minor": 0}]
+        simulated = scenario(node, devices=devices, jobs=[job(1, "u9", ["0"], 1)])
+        hub = gauger.hub(*token, ledger=store, listen=address_of(port))
+        agent = node.agent(
+            "--simulate", simulated, "--interval", "100ms", *token, "--hub", f"http://{address_of(port)}"
+        )
+        wait_for(lambda: booked(agent) and hub.json("/api/v1/report")["fleet"]["capacity_hours"], "a shipment")
+        hub.stop()
+        shipped = seconds(gauger.report()["fleet"], "capacity")
+        wait_for(lambda: booked(agent) > shipped, "more books")
+        end = int(time.time())
+        times = ("--from", NOW - MINUTE, "--to", end)
+        outcome = bring(gauger, url, *times, "--dialect", dialect, "--node-map", "10.0.0.1=n1")
+        gauger.hub(*token, ledger=store, listen=address_of(port))
+        assert agent.stop() == 0
+        own = node.report(*times)
+
+    report = gauger.report(*times, "--by", "user")
+    rows = {row["user"]: seconds(row, "allocated") for row in report["rows"]}
+    assert report["fleet"]["capacity_hours"] == own["fleet"]["capacity_hours"]
+    assert rows.pop("u9") == seconds(own["total"], "allocated")
+    assert sum(rows.values()) < seconds(outcome, "stored")
+    assert seconds(report["total"], "allocated") == (end - NOW + MINUTE) * (2 if dialect == "dcgm" else 1)
 
 
 def test_a_node_that_may_be_an_agents_gets_a_warning(gauger, url, watched):
