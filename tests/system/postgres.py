@@ -29,12 +29,19 @@ def program(name):
     pytest.skip(f"needs PostgreSQL's {name}, which scripts/test unpacks")
 
 
+def memory():
+    """A folder in memory, if one has room. Each database is 300 files, which a disk is slow to delete."""
+    folder = Path("/dev/shm")
+    is_usable = os.access(folder, os.W_OK) and not os.statvfs(folder).f_flag & os.ST_NOEXEC
+    return folder if is_usable and shutil.disk_usage(folder).free > 4 << 30 else None
+
+
 class Postgres:
-    """Keywords are the server's settings, such as fsync="on"."""
+    """Keywords are the server's settings. One with fsync="on" is on a disk."""
 
     def __init__(self, **settings):
         self._programs, self._psql = program("initdb").parent, program("psql")
-        self._scratch = tempfile.TemporaryDirectory(prefix="gauger-pg-")
+        self._scratch = tempfile.TemporaryDirectory(prefix="gauger-pg-", dir=None if "fsync" in settings else memory())
         self.home = Path(self._scratch.name)
         self.log = self.home / "log"
         self.process = None
