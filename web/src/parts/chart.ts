@@ -52,7 +52,9 @@ function layers({ points, series }: Chart, x: (time: string) => number, y: (valu
       const ceiling = floor + (height(point) ?? 0);
       floors[place] = ceiling;
       const [left, right] = [x(point.from), x(point.to)];
-      if (y(ceiling) >= y(floor) || right <= left) return;
+      // Alone, a measured zero keeps its line, which tells it from a gap.
+      const isDrawn = series.length === 1 ? height(point) !== null : y(ceiling) < y(floor);
+      if (!isDrawn || right <= left) return;
       area += `M${left} ${y(floor)}V${y(ceiling)}H${right}V${y(floor)}z`;
       edge += `${reached === left ? "V" : `M${left} `}${y(ceiling)}H${right}`;
       reached = right;

@@ -7,6 +7,11 @@ export function emptyState(title: string, ...advice: Child[]): Child {
   return h("div.state.empty", {}, h("h2", {}, title), h("p", {}, advice));
 }
 
+/** The server's messages put a command between backticks. */
+function withCommands(text: string): Child {
+  return text.split(/`(gauger [^`]*)`/).map((part, place) => (place % 2 ? h("code", {}, part) : part));
+}
+
 /** The height is that of the loading state, and about the content's, so that the page does not jump. */
 export function whenAnswered<Answer>(asked: Asked<Answer>, height: number, show: (answer: Answer) => Child): Child {
   const { answer, refusal } = asked;
@@ -16,7 +21,7 @@ export function whenAnswered<Answer>(asked: Asked<Answer>, height: number, show:
     "div.state.error",
     { role: "alert" },
     h("h2", {}, refusal.status === 404 ? "Not found" : "This could not be loaded"),
-    h("p", {}, sentence(refusal.message)),
+    h("p", {}, withCommands(sentence(refusal.message))),
     h("button.button", { on: { click: retry } }, "Try again"),
   );
 }
