@@ -219,7 +219,7 @@ CREATE TABLE snapshots (
 ALTER TABLE events ADD arrival BIGINT;
 CREATE INDEX events_by_arrival ON events (arrival);
 CREATE TABLE event_arrivals (newest BIGINT NOT NULL);
-INSERT INTO event_arrivals VALUES (0);
+INSERT INTO event_arrivals VALUES (1);  -- 0 is no id
 
 -- What `--send` has delivered. Notices have no window, so an owner has one row.
 CREATE TABLE deliveries (

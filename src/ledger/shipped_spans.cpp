@@ -69,46 +69,68 @@ std::map<Id, std::vector<TracedSpan>> stored_before(Database& database, const Sh
                             ") AND origin_id = ? AND origin_id > 0"};
   std::set<Id> wanted(shipment.dropped_spans.begin(), shipment.dropped_spans.end());
   for (const ShippedSpan& span : shipment.spans) wanted.insert(span.id);
-  std::vector<TracedSpan> rows;
-  in_batches(database, sql, wanted, kBindItself, [&](Statement& row) { read_traced_spans(row.bind(origin), rows); });
   std::map<Id, std::vector<TracedSpan>> stored;
-  for (TracedSpan& row : rows) stored[row.origin_span].push_back(std::move(row));
+  in_batches(database, sql, wanted, kBindItself, [&](Statement& row) {
+    for (row.bind(origin); row.next();) {
+      const TracedSpan span = read_traced_span(row);
+      stored[span.origin_span].push_back(span);
+    }
+  });
   return stored;
 }
 
+// The time that some of a shipment's spans cover.
+struct SpanReach {
+  Interval time{kEndOfTime, 0};
+  Seconds first_whole = kEndOfTime;
+
+  void take_in(const ShippedSpan& span) {
+    time = spanning(time, span.time);
+    if (!span.grown) first_whole = std::min(first_whole, span.time.from);
+  }
+};
+
 // By their ids: other origins' spans that the shipment's may meet, and its own origin's that a new one may replace.
+// Each query names one device, as PostgreSQL would otherwise plan to go through the whole fleet's spans.
 std::map<Id, TracedSpan> neighbours_of(Database& database, const Shipment& shipment, const ShipmentIds& ids) {
   static const std::string within_reach =
-      " AND device_id IN (SELECT id FROM devices WHERE node = ?) AND started >= ? AND started < ?"
-      " AND (origin_id <> ? OR started >= ?) AND source <> 'prometheus'";
-  static const std::string all_unwatched = select_traced_spans() + " WHERE kind = 1" + within_reach;
-  static const BatchSql of_runs{select_traced_spans() + " WHERE kind IN (0, 2, 3) AND run_id IN (", "?",
-                                ")" + within_reach};
-  struct Reach {
-    Interval time{kEndOfTime, 0};
-    Seconds first_whole = kEndOfTime;
-    std::set<Id> runs{0};
-  };
-  std::map<std::string_view, Reach> nodes;
+      " AND device_id = ? AND started >= ? AND started < ? AND (origin_id <> ? OR started >= ?)"
+      " AND source <> 'prometheus'";
+  static const std::string unwatched = select_traced_spans() + " WHERE kind = 1" + within_reach;
+  static const std::string of_run = select_traced_spans() + " WHERE kind IN (0, 2, 3) AND run_id = ?" + within_reach;
+  std::map<std::pair<Id, Id>, SpanReach> by_run_and_device;
   for (const ShippedSpan& span : shipment.spans) {
-    Reach& reach = nodes[shipment.devices[span.device].node];
-    reach.time = spanning(reach.time, span.time);
-    if (!span.grown) reach.first_whole = std::min(reach.first_whole, span.time.from);
-    if (span.run) reach.runs.insert(ids.runs[*span.run]);
+    const Id device = ids.devices[span.device];
+    by_run_and_device[{span.run ? ids.runs[*span.run] : 0, device}].take_in(span);
+    by_run_and_device[{0, ids.physical.at(device)}].take_in(span);
   }
-  std::vector<TracedSpan> rows;
-  for (const auto& node : nodes) {
-    const Reach& reach = node.second;
-    const auto read = [&](Statement& select) {
-      select.bind(node.first, round_down(reach.time.from, kDay), reach.time.to, ids.origin, reach.first_whole);
-      read_traced_spans(select, rows);
-    };
-    auto unwatched = database.prepare(all_unwatched);
-    read(unwatched);
-    in_batches(database, of_runs, reach.runs, kBindItself, read);
+  const std::vector of_runs(by_run_and_device.begin(), by_run_and_device.end());
+  std::vector<std::pair<Id, SpanReach>> of_devices;
+  for (const auto& [device, physical] : ids.physical) {
+    const auto found = by_run_and_device.find({0, physical});
+    if (found != by_run_and_device.end()) of_devices.emplace_back(device, found->second);
   }
+
   std::map<Id, TracedSpan> neighbours;
-  for (TracedSpan& row : rows) neighbours.emplace(row.id, std::move(row));
+  const auto bind = [&](Statement& select, Id device, const SpanReach& reach) {
+    select.bind(device, round_down(reach.time.from, kDay), reach.time.to, ids.origin, reach.first_whole);
+  };
+  const auto read = [&](std::size_t, Statement& row) {
+    while (row.next()) {
+      const TracedSpan span = read_traced_span(row);
+      neighbours.emplace(span.id, span);
+    }
+  };
+  database.ask_each(
+      unwatched, of_devices.size(),
+      [&](std::size_t i, Statement& select) { bind(select, of_devices[i].first, of_devices[i].second); }, read);
+  database.ask_each(
+      of_run, of_runs.size(),
+      [&](std::size_t i, Statement& select) {
+        const auto& [key, reach] = of_runs[i];
+        bind(select.bind(key.first), key.second, reach);
+      },
+      read);
   return neighbours;
 }
 

@@ -244,7 +244,7 @@ class Receiver {
           select.bind(run.owner.job, run.job_alias, run.owner.pod_uid);
         },
         [&](std::size_t i, Statement& row) {
-          if (row.optional_integer() >= jobs[i].second) claimed.push_back(*jobs[i].first);
+          if (row.next() && row.optional_integer() >= jobs[i].second) claimed.push_back(*jobs[i].first);
         });
     return claimed;
   }

@@ -192,9 +192,7 @@ const std::string& select_traced_spans() {
   return sql;
 }
 
-void read_traced_spans(Statement& rows, std::vector<TracedSpan>& spans) {
-  while (rows.next()) spans.push_back({read_span(rows), rows.integer(), rows.integer()});
-}
+TracedSpan read_traced_span(Statement& row) { return {read_span(row), row.integer(), row.integer()}; }
 
 Buckets read_buckets(Database& database, const SpanRow& span, Seconds from) {
   static const std::string sql =

@@ -52,7 +52,7 @@ std::vector<SpanRow> read_spans(Statement& rows);
 
 // The same two with origins, for a ledger of the newest format.
 const std::string& select_traced_spans();
-void read_traced_spans(Statement& rows, std::vector<TracedSpan>& spans);
+TracedSpan read_traced_span(Statement& row);
 
 // Those that start at `from` or later.
 Buckets read_buckets(Database& database, const SpanRow& span, Seconds from = 0);

@@ -53,7 +53,7 @@ struct HubBooks {
   }
 
   Scratch scratch;
-  std::filesystem::path place = new_ledger_place(scratch);
+  std::filesystem::path place = new_store(scratch);
   Ledger ledger{place, Ledger::Access::kWrite};
 };
 
@@ -200,8 +200,9 @@ class RandomCluster {
       Allocation& shown = node.seen.schedule.allocations.emplace_back(job);
       shown.grants[0].device_uuid = device;
       shown.end.reset();
-      // Named late, after some nodes have shipped its hours under the other name.
-      if (now < job.start + 30 * kMinute && now < *job.end) shown.run.owner.account.clear();
+      // Named late, after some nodes have shipped its hours under the other name, but in time for all to hear of it.
+      const bool is_named_late = job.start < kStart + kLength - 3 * kHour;
+      if (is_named_late && now < job.start + 30 * kMinute && now < *job.end) shown.run.owner.account.clear();
       if (*job.end <= now - kLag) node.end_job(owner.job, job.end);
     }
   }
