@@ -58,7 +58,8 @@ def real_snapshot(program: Path, folder: Path) -> dict[str, Any]:
 
 
 def start_hub(stack: ExitStack, program: Path, folder: Path, ledger: str) -> Server:
-    request = "openssl req -x509 -newkey rsa:2048 -noenc -subj /CN=hub -addext subjectAltName=IP:127.0.0.1"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=hub"
+    request += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([*request.split(), "-out", "crt", "-keyout", "key"], cwd=folder, check=True, capture_output=True)
     for token in ("read", "ship"):
         (folder / token).write_text(token)
