@@ -108,6 +108,9 @@ void Relay::send(const std::string& recipient, std::string_view message,
     transfer.set(CURLOPT_USERNAME, settings_.sending.smtp_user.c_str());
     transfer.set(CURLOPT_PASSWORD, password_.c_str());
   }
+  // The whole transfer's timeout does not cover the answer to QUIT, for which libcurl would wait two minutes.
+  transfer.set(CURLOPT_SERVER_RESPONSE_TIMEOUT,
+               static_cast<long>(std::chrono::ceil<std::chrono::seconds>(settings_.sending.timeout).count()));
   transfer.set(CURLOPT_MAIL_FROM, settings_.sending.mail_from.c_str());
   transfer.set_list(CURLOPT_MAIL_RCPT, {recipient});
   transfer.set(CURLOPT_UPLOAD, 1L);

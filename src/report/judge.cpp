@@ -217,6 +217,11 @@ class Judge {
       peak_use = std::max(peak_use, static_cast<double>(spell.usage.busy()) / whole);
       is_used = is_used || is_busy(spell);
     }
+    // A job that was measured through no whole bucket still peaked at its mean, or above.
+    if (const Usage all = sum_of(spells_); all.measured() > 0) {
+      const double mean = static_cast<double>(all.busy()) / static_cast<double>(all.measured());
+      peak_use = std::max(peak_use, mean * share_to_ratio(spells_.front().stint->share));
+    }
     const auto slice = is_used ? slice_for(conduct_, peak_use, rules_) : std::nullopt;
     if (!slice) return false;
     Judgement found = judgement_on(kOversized, in_window(spells_, window_), [&](const Spell& spell) {

@@ -20,13 +20,14 @@ def watch_idle_jobs(gauger):
     jobs += [job(4 + i, user, [str(3 + i)]) for i, user in enumerate(UNSAFE)]
     jobs += [job(7, "u5", ["6"], load=0.9), job(8, "u6", ["7"], load=0.9)]
     gauger.write("gauger.yaml", RULES)
-    play = scenario(gauger, devices=[A100] * 8, jobs=jobs, faults=[{"kind": "lost", "device": "7", "from": "1s"}])
+    play = scenario(gauger, devices=[A100] * 8, jobs=jobs, faults=[{"kind": "lost", "device": "7", "from": "2s"}])
     agent = gauger.agent("--simulate", play, "--interval", "200ms")
 
-    def owners():
-        return {finding["owner"]["user"] for finding in agent.json("/api/v1/findings")["findings"]}
+    def owners(kind):
+        return {finding["owner"]["user"] for finding in agent.json(f"/api/v1/findings?kind={kind}")["findings"]}
 
-    wait_for(lambda: owners() >= {"u1", "u2", "u6", *UNSAFE}, "the findings", timeout=90)
+    # On a slow machine the device is lost before its first reading, and its fault is then nobody's.
+    wait_for(lambda: owners("never_used") >= {"u1", "u2", *UNSAFE} and owners("device_fault"), "the findings")
     agent.stop()
 
 

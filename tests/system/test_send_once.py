@@ -150,7 +150,7 @@ def test_a_kill_after_it_is_handed_over_doubles_nothing(gauger, store, books, re
 
 
 def test_a_mail_without_an_answer_is_not_sent_twice(gauger, books, relay):
-    configure(gauger, send_timeout="3s", send_attempts=10)
+    configure(gauger, send_timeout="2s", send_attempts=10)
     relay.pause_at = "DATA"
     for _ in range(2):
         assert "it may have arrived" in gauger.run(*SEND, status=1).stderr

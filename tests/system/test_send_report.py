@@ -81,7 +81,7 @@ def test_the_mail_is_the_report_and_names_stay_text(gauger, tls):
     page = Page(letter.part("text/html"))
     assert "script" not in page.tags
     for text in (letter.part("text/plain"), page.text):
-        assert "53.00" in text and HOSTILE[0] in text and HOSTILE[1] in text and r"x\x0d\x0a." in text
+        assert "53.00" in text and HOSTILE[0] in text and HOSTILE[1] in text and r"x\x0a.\x0aBcc" in text
     cells = [cell for row in csv.reader(io.StringIO(letter.part("text/csv"), newline="")) for cell in row]
     assert HOSTILE[0] in cells and "'" + HOSTILE[1] in cells and any("Bcc" in cell[1:] for cell in cells)
     assert not any(cell.startswith(("=", "Bcc")) for cell in cells)

@@ -103,9 +103,9 @@ TEST(FindingThreshold, NineSecondsOfWorkAreNoUse) {
   EXPECT_THAT(found_for({{10, 1}, {10 * kHour - 10, 0}}), only(kGoneIdle, 9.75));
 }
 
-TEST_F(FindingRule, ABusyJobIsNotNeverUsedHoweverShortTheThresholds) {
+TEST_F(FindingRule, ABusyJobHasNoFindingHoweverShortTheThresholds) {
   rules = {.shortest_job = 1, .never_used_after = 1};
-  hold(device(), {{5, 0.9}});
+  hold(device("NVIDIA H200"), {{20, kNoReading}, {5, 0.9}});
   EXPECT_THAT(found(), IsEmpty());
 }
 
