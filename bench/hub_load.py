@@ -32,6 +32,8 @@ from rig import DEVICES, Node, Server, free_port, paced, require, wait_until
 
 SHIP_SECONDS, SNAPSHOT_SECONDS = 60, 15
 FIRST_VIEW = ("/", "/api/v1/fleet")
+# Up to this many nodes, the first view also has a chart.
+MOST_NODES_CHARTED, CHART = 160, "/api/v1/timeline?last=24h"
 TARGET_KILOBYTES = 300
 # A hub that falls behind by even 1% is later than this after ten minutes.
 LONGEST_DELAY_SECONDS = 5
@@ -189,8 +191,9 @@ def measure(program: Path, agents: int, seconds: float, cores: list[int]) -> boo
             delay = watch(load, seconds, partial(family_cpu_seconds, server.process.pid), megabytes)
             running.result()
         check_books(load)
-        kilobytes = [len(load.ask(path)) / 1000 for path in FIRST_VIEW]
-        parts = ", ".join(f"{path} {size:.0f}" for path, size in zip(FIRST_VIEW, kilobytes, strict=True))
+        paths = (*FIRST_VIEW, CHART) if agents <= MOST_NODES_CHARTED else FIRST_VIEW
+        kilobytes = [len(load.ask(path)) / 1000 for path in paths]
+        parts = ", ".join(f"{path} {size:.0f}" for path, size in zip(paths, kilobytes, strict=True))
         print(f"The page's first view is {sum(kilobytes):.0f} kB ({parts}); the target is under {TARGET_KILOBYTES}.")
         print(f"The hub's memory peaked at {hub.mebibytes('VmHWM'):.0f} MiB.")
         print("It kept up." if delay < LONGEST_DELAY_SECONDS else "It did NOT keep up.")

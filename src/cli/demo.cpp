@@ -25,6 +25,7 @@ constexpr Seconds kTick = 3 * kMinute;
 
 constexpr std::string_view kDemoSettings = R"(# Written by `gauger demo`. The prices are made up.
 ledger: demo.db
+max_power: 750
 currency: USD
 prices:
   - {model: h100, per_hour: 4.00}

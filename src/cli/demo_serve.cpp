@@ -117,7 +117,7 @@ void serve_demo_cluster(const std::filesystem::path& folder, const settings::Set
   write_demo_file(folder / "ship-token", options.ship_token);
   write_demo_file(folder / "agent.yaml",
                   "listen: 127.0.0.1:0\nslurm: off\ninterval: 2s\nsnapshot_interval: 4s\nship_interval: 10s\n"
-                  "ship_token_file: ship-token\n");
+                  "ship_token_file: ship-token\nmax_power: 750\n");
   std::vector<http::Address> addresses{http::parse_address("127.0.0.1:0")};
   for (const std::string& address : own.listen.empty() ? std::vector<std::string>{"127.0.0.1:9456"} : own.listen) {
     addresses.push_back(http::parse_address(address));

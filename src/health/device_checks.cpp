@@ -9,7 +9,8 @@ namespace {
 
 // "the clocks were held down by heat for 12s of the last 1m".
 std::string held_down(std::string_view cause, const Rise& rise) {
-  const Duration time{whole(std::ceil(rise.amount / 1e6))};
+  // The counter is not read at the very moment of its sample, so it can rise by more than the time between two.
+  const Duration time = std::min(Duration{whole(std::ceil(rise.amount / 1e6))}, rise.over);
   return std::string("the clocks were held down by ").append(cause) + " for " + format_duration(time) +
          " of the last " + format_duration(rise.over);
 }

@@ -120,8 +120,9 @@ JobCard card_of(Ledger& ledger, Query query) {
   query.by = {Field::kRun};
   card.runs = read_report(ledger, query);
   if (card.runs.rows.empty()) {
-    throw NotFound("the ledger has no job " + quote(query.job) +
-                   " that held a device; `gauger report --by job` lists those that it has");
+    throw NotFound("the ledger has no job " + quote(query.job) + " that held a device" +
+                   (query.from || query.to ? " in that window" : "") +
+                   "; `gauger report --by job` lists those that it has");
   }
   std::ranges::stable_sort(card.runs.rows, {}, [](const ReportRow& row) { return row.item->held.from; });
   query.by = {Field::kNode, Field::kDevice, Field::kModel};

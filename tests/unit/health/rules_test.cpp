@@ -96,6 +96,15 @@ TEST(Rules, ARiseOpensAndAQuietMinuteClearsAtAnyInterval) {
   }
 }
 
+TEST(Rules, ASlowdownIsNeverLongerThanTheTimeItWasSeenIn) {
+  Ward ward;
+  ward.figures().thermal_violation_nanoseconds = 0;
+  ward.tick();
+  ward.figures().thermal_violation_nanoseconds = 31e9;
+  ASSERT_EQ(ward.tick(30s), Lines{"thermal_slowdown warning"});
+  EXPECT_THAT(ward.seen().incidents[0].evidence, ::testing::HasSubstr("for 30s of the last 30s"));
+}
+
 TEST(Rules, ARiseIsNotClearedByItsMissingCounterNorMadeByItsReturn) {
   Ward ward;
   ward.figures() = {.nvlink_flit_crc_errors = 5, .nvlink_data_crc_errors = 0};
