@@ -273,8 +273,7 @@ void PostgresStore::explain(const Refusal& refusal) {
   const std::string& state = refusal.state;
   const std::string failure = "cannot use the ledger " + name_.string() + " (" + refusal.reason + ")";
   const bool is_duplicate = state == "23505";
-  if (state.starts_with("40") || (is_duplicate && mode_ == Mode::kOneOfMany))
-    throw LostRace(failure + "; try again");
+  if (state.starts_with("40") || (is_duplicate && mode_ == Mode::kOneOfMany)) throw LostRace(failure + "; try again");
   if (state == "55P03") throw is_locked(name_);
   if (state == "53100") throw is_full(name_);
   if (state == "22003") throw amount_too_large();
