@@ -138,7 +138,7 @@ Grid jobs_grid(const Summary& summary, const settings::Zone& zone) {
       std::ranges::adjacent_find(summary.jobs, std::not_equal_to{}, cluster_of) == summary.jobs.end();
   for (const JobTotal& job : summary.jobs) {
     grid.begin_row();
-    grid.text("Job", job.run.job_name.empty() ? short_id_of(job) : job.run.job_name);
+    grid.text("Job", job.run.job_name.empty() ? shown_id_of(job) : job.run.job_name);
     grid.text("Id",
               job.run.job_name.empty() || (job.run.owner.job.empty() && job.run.owner.pod.empty()) ? "" : job.id());
     grid.text("User", name_or_unknown(job.run.owner.user));

@@ -188,11 +188,14 @@ std::vector<std::string> summary_notes(const Summary& summary, const settings::Z
   return notes;
 }
 
-std::string short_id_of(const JobTotal& job) {
+std::string shown_id_of(const JobTotal& job) {
   constexpr std::size_t kDigitsShown = 12;
-  const std::string& container = job.run.owner.container_id;
-  if (container.size() <= kDigitsShown || !job.id().ends_with(container)) return job.id();
-  return job.id().substr(0, job.id().size() - container.size() + kDigitsShown);
+  const Owner& owner = job.run.owner;
+  if (owner.job.empty() && !owner.pod.empty() && !owner.namespace_name.empty()) {
+    return owner.namespace_name + "/" + owner.pod;
+  }
+  const bool is_container = job.id() == job.run.key && owner.pod_uid.empty() && !owner.container_id.empty();
+  return is_container ? "container/" + owner.container_id.substr(0, kDigitsShown) : job.id();
 }
 
 std::string finding_loss(const Report& report, const Finding& finding) {
@@ -202,7 +205,7 @@ std::string finding_loss(const Report& report, const Finding& finding) {
 std::string finding_subject(const Finding& finding) {
   const JobTotal job{finding.run};
   std::vector<std::string> parts{job.run.owner.user, job.run.job_name,
-                                 job.run.owner.job.empty() ? short_id_of(job) : "job " + job.id()};
+                                 job.run.owner.job.empty() ? shown_id_of(job) : "job " + job.id()};
   std::erase(parts, "");
   return join(parts.empty() ? finding.nodes : parts, ", ");
 }

@@ -34,8 +34,8 @@ std::vector<Headline> summary_headlines(const Summary& summary);
 std::vector<std::string> summary_cautions(const Summary& summary, const settings::Zone& zone);
 std::vector<std::string> summary_notes(const Summary& summary, const settings::Zone& zone);
 
-// `JobTotal::id`, with a container's cut short.
-std::string short_id_of(const JobTotal& job);
+// `JobTotal::id`, with a pod's namespace, and a container's cut short.
+std::string shown_id_of(const JobTotal& job);
 
 // `12.50 GPU-hours, 25.00 EUR`, and `u1, job 7, train`.
 std::string finding_loss(const Report& report, const Finding& finding);

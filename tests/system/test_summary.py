@@ -117,6 +117,15 @@ def test_what_is_unknown_is_not_shown_as_zero(gauger):
         assert "0%" not in text
 
 
+def test_work_without_a_job_is_named_by_its_pod_or_container(gauger, books):
+    rows = [
+        f"{names},2026-03-02,2026-03-03,0.428571" for names in ("a,team,web,", f"container/{'f' * 64},,,{'f' * 64}")
+    ]
+    books("\n".join(["run,namespace,pod,container_id,start,end,gpus", *rows]))
+    text = printed(gauger, "text")
+    assert "team/web " in text and f"container/{'f' * 12} " in text and " 0.429 " in text
+
+
 def test_a_hostile_name_stays_text(gauger, books):
     table = io.StringIO()
     csv.writer(table).writerows(
