@@ -96,8 +96,10 @@ int run(std::string_view device_count) {
   for (Seconds day = kBooked.from; day < kBooked.to; day += kDay) cluster.write_day({day, day + kDay});
   books.ledger.database().use_write_ahead_log();
   fmt::print("A year's report by user (target: at least {} times faster than a scan)\n", kTargetRatio);
-  fmt::print("  {}, {}, {}, {:.0f} MB\n", count_of(devices, "device"), count_of(rows_in(books.ledger, "runs"), "job"),
-             count_of(rows_in(books.ledger, "buckets"), "bucket"), books.megabytes());
+  fmt::print("  {}, {}, {}, ", count_of(devices, "device"), count_of(rows_in(books.ledger, "runs"), "job"),
+             count_of(rows_in(books.ledger, "buckets"), "bucket"));
+  // After a read, which opens the new log; SQLite cannot empty it before.
+  fmt::print("{:.0f} MB\n", books.megabytes());
 
   // Not UTC, so that the window's edges and the change of price are not those of the roll-ups.
   const settings::Zone zone("America/New_York");
