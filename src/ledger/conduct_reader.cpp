@@ -67,17 +67,23 @@ ConductReader::ConductReader(Database& database, Interval time)
 
 std::vector<Id> ConductReader::runs_of(const Scan& scan) {
   const Interval window = scan.periods.window();
-  const auto values = scan.job_values();
-  // The sum keeps the planner from walking all of history in the order of runs.
-  auto row = database_.prepare(
-      values.empty() ? "SELECT DISTINCT run_id + 0 FROM spans WHERE ended > ? AND ended <= ? AND started < ? "
-                       "AND run_id + 0 > 0 AND bucket_seconds > 0"
-                     : "SELECT r.id FROM runs r WHERE 1 = 1" + scan.job_condition("r"));
-  if (values.empty()) row.bind(window.from, round_up(window.to, kDay), window.to);
-  for (const std::string& value : values) row.bind(value);
   std::vector<Id> ids;
-  while (row.next()) ids.push_back(row.integer());
+  if (const auto values = scan.job_values(); !values.empty()) {
+    auto row = database_.prepare("SELECT r.id FROM runs r WHERE 1 = 1" + scan.job_condition("r"));
+    for (const std::string& value : values) row.bind(value);
+    while (row.next()) ids.push_back(row.integer());
+  } else {
+    // A day at a time and without DISTINCT, over which PostgreSQL takes minutes for a large fleet's month.
+    // The sum keeps the planner from walking all of history in the order of runs.
+    for (Seconds day = round_down(window.from, kDay); day < window.to; day += kDay) {
+      auto row = database_.prepare(
+          "SELECT run_id FROM spans WHERE ended > ? AND ended <= ? AND started < ? AND run_id + 0 > 0 "
+          "AND bucket_seconds > 0");
+      for (row.bind(std::max(day, window.from), day + kDay, window.to); row.next();) ids.push_back(row.integer());
+    }
+  }
   std::ranges::sort(ids);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
   return ids;
 }
 
