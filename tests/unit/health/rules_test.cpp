@@ -100,9 +100,9 @@ TEST(Rules, ASlowdownIsNeverLongerThanTheTimeItWasSeenIn) {
   Ward ward;
   ward.figures().thermal_violation_nanoseconds = 0;
   ward.tick();
-  ward.figures().thermal_violation_nanoseconds = 31e9;
+  ward.figures().thermal_violation_nanoseconds = 62e9;
   ASSERT_EQ(ward.tick(30s), Lines{"thermal_slowdown warning"});
-  EXPECT_THAT(ward.seen().incidents[0].evidence, ::testing::HasSubstr("for 30s of the last 30s"));
+  EXPECT_EQ(ward.seen().incidents[0].evidence, "the clocks were held down by heat for 1m of the last 1m, now at 30 C");
 }
 
 TEST(Rules, ARiseIsNotClearedByItsMissingCounterNorMadeByItsReturn) {
