@@ -20,7 +20,8 @@ void scan_priced(Database& database, Interval time, std::vector<Field> fields, c
 void scan_both_sides(Database& database, const Closing& month, std::span<const Field> fields,
                      const settings::Zone& zone, const PriceList& prices, const TakeLine& take) {
   // A reader without the prices, or with another currency's, can tell only how the hours differ.
-  const bool compares_cost = !prices.prices.empty() && (!month.had_prices || month.currency == prices.currency);
+  const bool compares_cost =
+      !prices.prices.empty() && (!month.had_prices || may_be_equal(month.currency, prices.currency));
   const TakeLine take_holding = [&](const Item& item, std::optional<Money> per_hour) {
     if (is_holding(item.kind)) take(item, compares_cost ? per_hour : std::nullopt);
   };
@@ -45,12 +46,27 @@ void write_bill(Database& database, const Closing& for_month, const Closing& bil
   });
 }
 
+bool is_whole_months(Interval time, const settings::Zone& zone) {
+  const auto starts_one = [&](Seconds edge) { return zone.start_of(cctz::civil_month(zone.local(edge))) == edge; };
+  return starts_one(time.from) && starts_one(time.to);
+}
+
+std::string in_another_zone(const Closing& month, const settings::Zone& zone) {
+  return month.month + " was closed from " + zone.format(month.time.from) + " to " + zone.format(month.time.to) +
+         ", in another time zone; give that one with --timezone";
+}
+
+// A mistyped year would otherwise have to be followed by every month since.
+void check_within_books(Database& database, const Closing& month, const settings::Zone& zone) {
+  const auto books = extent_of(database);
+  if (books && books->from < month.time.to) return;
+  throw Error("there is nothing to close in " + month.month + ", as " +
+              (books ? "the books begin at " + zone.format(books->from) : "the ledger is empty"));
+}
+
 void check_place(const Closing& month, const std::vector<Closing>& closed, const settings::Zone& zone) {
   for (const Closing& other : closed) {
-    if (other.month == month.month || !other.time.within(month.time).empty()) {
-      throw Error(other.month + " was closed from " + zone.format(other.time.from) + " to " +
-                  zone.format(other.time.to) + ", in another time zone; give that one with --timezone");
-    }
+    if (!is_whole_months(other.time, zone)) throw UsageError(in_another_zone(other, zone));
     if (other.had_prices && !month.had_prices) {
       throw Error(other.month + " was closed with prices, and none are set now; name their file with --config");
     }
@@ -62,6 +78,17 @@ void check_place(const Closing& month, const std::vector<Closing>& closed, const
 }
 
 }  // namespace
+
+void check_zone_of_months(Interval window, const std::vector<Closing>& closings, const settings::Zone& zone) {
+  if (closings.empty() || !is_whole_months(window, zone)) return;
+  // No two zones are further apart.
+  const auto nearly = [](Seconds one, Seconds other) { return one != other && std::abs(one - other) < 2 * kDay; };
+  for (const Closing& month : closings) {
+    for (const Seconds edge : {month.time.from, month.time.to}) {
+      if (nearly(edge, window.from) || nearly(edge, window.to)) throw UsageError(in_another_zone(month, zone));
+    }
+  }
+}
 
 void scan_differences(Database& database, const Closing& month, std::span<const Field> fields,
                       const settings::Zone& zone, const PriceList& prices, const TakeLine& take) {
@@ -87,6 +114,7 @@ bool close_month(Ledger& ledger, Closing month, const settings::Zone& zone, cons
   month.currency = prices.currency;
   month.had_prices = !prices.prices.empty();
   check_place(month, closed, zone);
+  if (closed.empty()) check_within_books(database, month, zone);
 
   // Cut at each midnight, so that a report by day stays as it was.
   auto daily = fields_at(Detail::kWhole);

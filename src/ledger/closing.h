@@ -15,4 +15,8 @@ bool close_month(Ledger& ledger, Closing month, const settings::Zone& zone, cons
 void scan_differences(Database& database, const Closing& month, std::span<const Field> fields,
                       const settings::Zone& zone, const PriceList& prices, const TakeLine& take);
 
+// Throws UsageError if `window` is whole months in `zone`, and an edge of it misses a closed month's by some hours. Its
+// report would look like a bill, and be none.
+void check_zone_of_months(Interval window, const std::vector<Closing>& closings, const settings::Zone& zone);
+
 }  // namespace gauger::ledger

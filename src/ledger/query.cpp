@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "ledger/adjustments.h"
+#include "ledger/closing.h"
 #include "ledger/tally.h"
 
 namespace gauger::ledger {
@@ -40,8 +41,9 @@ void read_open(Database& database, const Query& query, Interval part, Tally& tal
   scan_books(database, {periods, tally.fields(), query.job, take, query.where}, fleet);
 }
 
-// `used` are those of the window's parts that had prices.
-std::string one_currency(const std::set<std::string>& used, const PriceList& prices) {
+// `used` are those of the window's parts that had prices. One that was not named goes with any.
+std::string one_currency(std::set<std::string> used, const PriceList& prices) {
+  if (used.size() > 1) used.erase("");
   if (used.size() < 2) return used.empty() ? prices.currency : *used.begin();
   throw UsageError("this window has bills in " + quote(*used.begin()) + " and in " + quote(*used.rbegin()) +
                    ", as the currency changed after a month was closed; ask for each month by itself");
@@ -92,6 +94,7 @@ Report read_report(Ledger& ledger, const Query& query) {
     if (!query.prices.prices.empty()) currencies.insert(query.prices.currency);
   };
   const auto closings = query.job.empty() ? closings_of(database) : std::vector<Closing>{};
+  if (query.from && query.to) check_zone_of_months(*report.window, closings, query.zone);
   Interval rest = *report.window;
   for (const Closing& month : closings) {
     const Interval part = month.time.within(rest);

@@ -113,6 +113,31 @@ def test_what_cannot_be_closed_says_why(books):
     assert "write it like 2026-01" in close(books, "January", status=2).stderr
     close(books, "2026-01")
     assert "close the month that begins then first" in close(books, "2026-03", status=1).stderr
-    assert "another time zone" in close(books, "2026-02", "--timezone", "Europe/Oslo", status=1).stderr
+    assert "another time zone" in close(books, "2026-02", "--timezone", "Europe/Oslo", status=2).stderr
     assert "no ledger" in books.run("ledger", "close", "2026-01", "--ledger", books.home / "x.db", status=1).stderr
     assert books.report()["closed_months"] == ["2026-01"]
+
+
+def test_a_month_before_the_books_begin_is_refused(books):
+    assert "the books begin at 2026-01-10" in close(books, "2016-01", status=1).stderr
+    close(books, "2026-01")
+    assert "closed already" in close(books, "2026-01", "--dry-run").stderr
+
+
+def test_months_are_closed_and_billed_in_one_zone(books):
+    close(books, "2026-03")
+    assert "another time zone" in close(books, "2026-01", "--timezone", "Europe/Oslo", status=2).stderr
+    for month in ("2026-02", "2026-03", "2026-04"):
+        question = ("report", "--ledger", books.ledger, "--month", month, "--timezone", "Europe/Oslo")
+        assert "2026-03 was closed from 2026-03-01T01:00:00+01:00" in books.run(*question, status=2).stderr
+    assert books.report("--month", "2026-01", "--timezone", "Europe/Oslo")["total"]["allocated_hours"] == 23
+
+
+def test_a_currency_that_is_named_later_is_the_same_one(books):
+    books.write("gauger.yaml", "prices: [{per_hour: 2}]\n")
+    close(books, "2026-01")
+    set_price(books, 2)
+    add(books, LATE)
+    assert adjustments(books, "--month", "2026-02") == [("2026-01", "u3", 5, 10)]
+    whole = books.report()
+    assert (whole["currency"], whole["amount_due"]) == ("EUR", 70)
