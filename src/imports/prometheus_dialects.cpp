@@ -191,7 +191,7 @@ std::optional<Subject> Interpreter::subject_of(const Labels& labels) const {
   if (metric->dialect == kHami) read_hami(labels, subject);
   if (subject.device.uuid.empty()) return std::nullopt;
   if (!subject.run.key.empty()) name_run(labels, subject.run);
-  for (const std::string& name : {node, std::string(subject.node)}) {
+  for (const std::string& name : {node, std::string(subject.node), subject.target}) {
     if (const auto mapped = naming_.nodes.find(name); mapped != naming_.nodes.end()) {
       subject.node = mapped->second;
       subject.is_node_guessed = false;

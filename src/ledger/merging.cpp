@@ -108,6 +108,19 @@ void gather_claims(Database& database, Id first, Id last, ClaimBatch& claims) {
   for (const std::string& key : task_keys) gather(database.prepare(of_key).bind(published, first, key), false);
 }
 
+// Whether the same input has since been imported with other options, as when a wrong time zone was corrected.
+bool is_corrected_in(Ledger& into, const Import& import) {
+  if (import.fingerprint.empty()) return false;
+  auto row =
+      into.database().prepare("SELECT \"cluster\", options FROM imports WHERE fingerprint = ? AND imported >= ?");
+  for (row.bind(import.fingerprint, import.time); row.next();) {
+    const std::string cluster(row.text());
+    const bool differs = row.text() != import.options || cluster != import.cluster;
+    if (differs && may_be_equal(cluster, import.cluster)) return true;
+  }
+  return false;
+}
+
 // Each of its imports is made again.
 ImportOutcome merge_imports(Ledger& from, Ledger& into) {
   Database& database = from.database();
@@ -122,6 +135,10 @@ ImportOutcome merge_imports(Ledger& from, Ledger& into) {
     const Id first_claim = row.integer();
     gather_claims(database, first_claim, row.integer(), import.claims);
     if (import.claims.size() == 0) continue;
+    if (is_corrected_in(into, import)) {
+      sum.outdated += static_cast<std::int64_t>(import.claims.size());
+      continue;
+    }
     const ImportOutcome outcome = import_claims(into, std::move(import));
     for (const auto count : {&ImportOutcome::added, &ImportOutcome::updated, &ImportOutcome::unchanged,
                              &ImportOutcome::outdated, &ImportOutcome::withdrawn, &ImportOutcome::doubtful}) {
@@ -134,9 +151,7 @@ ImportOutcome merge_imports(Ledger& from, Ledger& into) {
 }  // namespace
 
 MergeOutcome merge_ledger(Ledger& from, Ledger& into) {
-  const MergeOutcome outcome{merge_agents_books(from, into), merge_imports(from, into)};
-  merge_history(from, into);
-  return outcome;
+  return {merge_agents_books(from, into), merge_imports(from, into), merge_history(from, into)};
 }
 
 }  // namespace gauger::ledger

@@ -42,18 +42,28 @@ std::vector<Interval> left_of(Interval time, std::vector<Interval> taken) {
 
 class HistoryWriter {
  public:
-  explicit HistoryWriter(Ledger& ledger) : ledger_(ledger), database_(ledger.database()), eraser_(database_) {}
+  // What becomes of the history that the ledger has of the same time.
+  enum class Earlier { kReplaced, kStands };
+
+  HistoryWriter(Ledger& ledger, Earlier earlier)
+      : ledger_(ledger), database_(ledger.database()), earlier_(earlier), eraser_(database_) {}
 
   // Returns whether it has just committed.
   bool write(const HistoryDay& day) {
     if (!transaction_) begin();
     const DeviceKin kin = kin_of(database_, day.physical_uuid, day.node);
-    outcome_.replaced += eraser_.erase(kin.same, day.time, false) + eraser_.erase(kin.neighbours, day.time, false);
+    std::vector<Interval> taken;
+    for (const auto* devices : {&kin.same, &kin.neighbours}) {
+      if (earlier_ == Earlier::kReplaced) {
+        outcome_.replaced += eraser_.erase(*devices, day.time, false);
+      } else {
+        add_booked("source = 'prometheus'", *devices, day.time, taken);
+      }
+    }
 
     static const std::string capacity = "run_id = 0 AND kind = 2";
     static const std::string unwatched = "kind = 1 AND source <> 'prometheus'";
     const bool is_unnamed = day.physical_uuid.starts_with(kUnnamedDevice);
-    std::vector<Interval> taken;
     add_booked(capacity, is_unnamed ? kin.neighbours : kin.same, day.time, taken);
     const auto unseen = left_of(day.time, taken);
     add_booked(unwatched, is_unnamed ? kin.namesakes : kin.same, day.time, taken);
@@ -140,6 +150,7 @@ class HistoryWriter {
 
   Ledger& ledger_;
   Database& database_;
+  Earlier earlier_;
   HistoryEraser eraser_;
   std::optional<Transaction> transaction_;
   Duration commit_at_{};
@@ -195,7 +206,7 @@ HistoryDevices devices_with_history(Database& database) {
 HistoryOutcome import_history(Ledger& ledger, const ScrapedHistory& history, Seconds now,
                               const std::function<void(double)>& progress) {
   const auto role = ledger.hold_role("import");
-  HistoryWriter writer(ledger);
+  HistoryWriter writer(ledger, HistoryWriter::Earlier::kReplaced);
   for (std::size_t i = 0; i < history.devices.size(); ++i) {
     const ScrapedDevice& device = history.devices[i];
     auto span = device.spans.begin();
@@ -211,11 +222,12 @@ HistoryOutcome import_history(Ledger& ledger, const ScrapedHistory& history, Sec
   return writer.finish();
 }
 
-void merge_history(Ledger& from, Ledger& into) {
+DeviceTime merge_history(Ledger& from, Ledger& into) {
   static const std::string sql = select_spans() + " WHERE device_id = ? AND source = 'prometheus'";
   Database& source = from.database();
   const Transaction moment(source, Database::Access::kRead);
-  HistoryWriter writer(into);
+  // Nothing tells which of the two was imported later, and a correction must not be undone by an old copy.
+  HistoryWriter writer(into, HistoryWriter::Earlier::kStands);
   for (const auto& [physical, family] : devices_with_history(source)) {
     std::map<Seconds, std::vector<SpanRow>> days;
     for (const auto& [id, device] : family) {
@@ -232,7 +244,7 @@ void merge_history(Ledger& from, Ledger& into) {
       writer.write(day);
     }
   }
-  writer.finish();
+  return writer.finish().stored;
 }
 
 }  // namespace gauger::ledger

@@ -29,8 +29,9 @@ void yield_history(Database& database, std::span<const BookedTime> booked);
 // Called within a transaction.
 void correct_model(Database& database, Id device_id, std::string_view model);
 
-// Copies the history of one ledger into another, in short transactions of its own. `from` may be of any format.
-void merge_history(Ledger& from, Ledger& into);
+// Copies the history of one ledger into the time for which another has none, in short transactions of its own. `from`
+// may be of any format. Returns the held time that was added.
+DeviceTime merge_history(Ledger& from, Ledger& into);
 
 // Warnings of history within `window` that may be counted twice, as it cannot be matched with the other books.
 std::vector<std::string> doubts_of_history(Database& database, Interval window);

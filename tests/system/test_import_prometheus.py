@@ -249,6 +249,25 @@ def test_a_merge_carries_the_history_once(gauger, store, url):
         assert gauger.report("--by", "pod,device") == other.report("--by", "pod,device")
 
 
+def test_a_merge_fills_gaps_in_the_history_and_replaces_none(gauger, store, url):
+    bring(gauger, url, *window("waiting_tasks"), "--cluster", "right")
+    with Gauger() as other:
+        bring(other, url, *window("waiting_tasks"), "--cluster", "wrong", "--max-gap", "10s")
+        part = other.report()["total"]["allocated_hours"]
+        assert 0 < part < 6
+        assert gauger.json("ledger", "merge", other.ledger, "--ledger", store)["history_hours"] == 0
+        assert books(gauger, "cluster", "allocated") == {"right": (6,)}
+        gauger.run("ledger", "backup", other.home / "whole.db", "--ledger", store)
+        merged = other.json("ledger", "merge", other.home / "whole.db", "--ledger", other.ledger)
+        assert merged["history_hours"] == approx(6 - part)
+        assert other.report()["total"]["allocated_hours"] == 6
+
+
+def test_a_node_map_that_matches_nothing_gets_a_warning(gauger, url):
+    [warning] = bring(gauger, url, *window("waiting_tasks"), "--node-map", "10.0.0.1=n1,10.0.0.9=n9")["warnings"]
+    assert "'10.0.0.9'" in warning
+
+
 def failure(gauger, url, *arguments, status=1):
     said = gauger.import_("prometheus", url, *arguments, status=status).stderr
     assert said.count("\n") == 1, said

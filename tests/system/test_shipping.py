@@ -307,7 +307,7 @@ def test_an_old_ledger_is_merged_whole_once_and_then_ships_without_doubling(gaug
     before = old.read_bytes()
     first, second = (gauger.json("ledger", "merge", old, "--ledger", store) for _ in range(2))
     assert (first["spans"] > 0, first["added"], first["known"]) == (True, 1, 0)
-    assert second == {"spans": 0, "added": 0, "updated": 0, "known": 1}
+    assert second == {"spans": 0, "added": 0, "updated": 0, "known": 1, "history_hours": 0}
     assert old.read_bytes() == before
     report, card = said_of(number, "report"), said_of(number, "job")
     assert gauger.report("--by", "run,device")["rows"] == report["rows"]
@@ -329,6 +329,16 @@ def test_books_from_before_revisions_ship_whole_but_for_their_imports(gauger, to
         said[part] for part in ("runs", "devices", "processes")
     ]
     assert "speech" not in hub.get(f"/api/v1/report?by=user&to={DAY + 86400}")
+
+
+def test_an_old_copy_does_not_undo_a_corrected_import(gauger, store):
+    table = gauger.write("jobs.csv", "user,start,end,gpus\nspeech,2026-01-01 10:00,2026-01-01 11:00,1\n")
+    gauger.import_("csv", table, "--timezone", "UTC")
+    gauger.run("ledger", "backup", gauger.home / "old.db", "--ledger", store)
+    gauger.import_("csv", table, "--timezone", "Asia/Tokyo")
+    corrected = gauger.report()
+    assert gauger.json("ledger", "merge", gauger.home / "old.db", "--ledger", store)["known"] == 1
+    assert gauger.report() == corrected
 
 
 def test_what_cannot_be_merged_changes_nothing(gauger):
