@@ -28,6 +28,21 @@ NotFound unheard_of(const std::string& node) {
   return NotFound{"this hub has no snapshot of the node " + quote(node) + "; `gauger ps` lists those that it has"};
 }
 
+std::string machine_of(const Snapshot& snapshot) {
+  const auto whole = std::ranges::find(snapshot.devices, false, [](const Device& one) { return one.info.is_slice(); });
+  return whole == snapshot.devices.end() ? "" : printable(whole->info.uuid);
+}
+
+// They would take turns in every view, and one would hide the other's silence.
+void refuse_namesake(ledger::Ledger& books, const Arrival& arrival, Instant now) {
+  if (arrival.machine.empty()) return;
+  auto row = books.database().prepare(
+      "SELECT machine FROM snapshots WHERE node = ? AND machine NOT IN ('', ?) AND silent_from > ?");
+  if (!row.bind(arrival.node, arrival.machine, stamp_of(now)).next()) return;
+  throw UsageError("a machine with other devices, such as " + quote(row.text()) + ", ships as the node " +
+                   quote(arrival.node) + "; give each its own --node-name");
+}
+
 }  // namespace
 
 Arrival arrival_of(std::string_view shipped_json) {
@@ -36,6 +51,7 @@ Arrival arrival_of(std::string_view shipped_json) {
   // An agent that samples seldom has nothing new to send in between.
   const Duration pace = std::max(interval, std::min(snapshot.engine.interval, kLongestTickInterval));
   return {.node = snapshot.node,
+          .machine = machine_of(snapshot),
           .taken = snapshot.time,
           .simulated = snapshot.simulated,
           .lifetime = kIntervalsUntilSilent * pace + kDeliveryTime,
@@ -51,16 +67,18 @@ void save_snapshot(ledger::Ledger& books, const Arrival& arrival, Instant now) {
     throw UsageError(arrival.simulated ? "this hub holds real books, which a simulated node may not enter"
                                        : "this hub holds a simulation, which a real node may not enter");
   }
+  refuse_namesake(books, arrival, now);
   // The same snapshot again is no sign of life. An earlier one is taken once the node is silent, as its clock has then
   // been set back.
   books.database()
       .prepare(
-          "INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (node) DO UPDATE SET taken = excluded.taken, "
+          "INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (node) DO UPDATE SET "
+          "taken = excluded.taken, machine = excluded.machine, "
           "received = excluded.received, silent_from = excluded.silent_from, troubled = excluded.troubled, "
           "digest = excluded.digest, whole = excluded.whole WHERE excluded.taken > snapshots.taken "
           "OR (excluded.taken < snapshots.taken AND excluded.received >= snapshots.silent_from)")
-      .bind(arrival.node, stamp_of(arrival.taken), stamp_of(now), stamp_of(now + arrival.lifetime), arrival.is_troubled,
-            arrival.digest, ledger::Blob{arrival.whole})
+      .bind(arrival.node, stamp_of(arrival.taken), stamp_of(now), stamp_of(now + arrival.lifetime), arrival.machine,
+            arrival.is_troubled, arrival.digest, ledger::Blob{arrival.whole})
       .run();
 }
 

@@ -12,6 +12,8 @@ inline constexpr Duration kRetiredAfter = std::chrono::days{30};
 // A snapshot that has been read and checked, in the form that is stored.
 struct Arrival {
   std::string node;
+  // The UUID of its first physical device; empty if it has none.
+  std::string machine;
   Instant taken;
   bool simulated = false;
   // How long it stands for the present.
@@ -24,7 +26,8 @@ struct Arrival {
 
 // Throws UsageError.
 Arrival arrival_of(std::string_view shipped_json);
-// Keeps it unless a newer one stands. Throws UsageError if it is simulated and the ledger is real, or the reverse.
+// Keeps it unless a newer one stands. Throws UsageError if it is simulated and the ledger is real, or the reverse, or
+// if another machine is being heard under its name.
 void save_snapshot(ledger::Ledger& books, const Arrival& arrival, Instant now);
 
 // Each is in the order of the nodes' names. An empty `node` means all; one that is not known throws NotFound.

@@ -210,6 +210,7 @@ CREATE INDEX events_of_faults ON events (milliseconds)
 -- and the others by the hub's.
 CREATE TABLE snapshots (
   node TEXT PRIMARY KEY, taken BIGINT NOT NULL, received BIGINT NOT NULL, silent_from BIGINT NOT NULL,
+  machine TEXT NOT NULL,      -- its first device's UUID, which tells two nodes of one name apart
   troubled INTEGER NOT NULL,  -- a device or a collector has something wrong
   digest TEXT NOT NULL,       -- JSON of what the whole cluster's views need
   whole BLOB NOT NULL         -- the JSON that was shipped, in gzip

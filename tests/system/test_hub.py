@@ -147,6 +147,16 @@ def test_an_older_snapshot_does_not_replace_a_newer(gauger, store):
         assert use_of(hub) == [shown]
 
 
+def test_a_second_machine_of_one_name_is_refused_until_the_first_is_silent(gauger, store):
+    hub = start_hub(gauger, ledger=store)
+    ship(hub, snapshot("n1", device(0)))
+    status, answer = post(hub, snapshot("n1", device(1)))
+    assert (status, "--node-name" in answer) == (400, True)
+    ship(hub, snapshot("n1", device(0), interval=0.01))
+    wait_for(lambda: post(hub, snapshot("n1", device(1)))[0] == 200, "the first one's silence")
+    assert [one["uuid"] for one in hub.json("/api/v1/ps")["devices"]] == ["GPU-1"]
+
+
 def test_a_retired_node_leaves_the_list(gauger):
     hub = start_hub(gauger)
     ship(hub, *(snapshot(name) for name in ("gone", "29 days", "31 days")))
