@@ -140,7 +140,9 @@ std::string Shipper::deliver(std::string_view path, std::string_view body, Durat
   http::Response answer = http::post(hub, path, body);
   if (answer.status == 200) return std::move(answer.body);
   const std::string name = printable(hub.address);
-  if (answer.status == 401) throw Error(name + " refuses the ship token; give both the same --ship-token-file");
+  if (answer.status == 401)
+    throw Error(name + " refuses the ship token; give both the same --ship-token-file" +
+                (hub.address.find("/api") == std::string::npos ? "" : ", and leave /api out of --hub"));
   if (answer.status == 404 || answer.status == 405) throw Error(name + " is not a gauger hub; check --hub");
   const std::string refusal =
       name + " answers " + std::to_string(answer.status) + ": " + ledger::reason_in(answer.body);

@@ -24,11 +24,6 @@ std::vector<http::Address> hub_addresses(const settings::Settings& settings) {
   return addresses.empty() ? std::vector{http::parse_address(kDefaultHubAddress)} : addresses;
 }
 
-// Beside an agent's, as one machine may run both.
-std::filesystem::path hub_ledger(const settings::Settings& settings) {
-  return settings.ledger.empty() ? default_places().ledger(false).replace_filename("hub.db") : settings.ledger;
-}
-
 // The usual 1,024 are fewer than a large cluster's agents.
 void allow_all_descriptors() {
   rlimit limit{};
@@ -65,11 +60,13 @@ int run_hub(const Arguments& arguments) {
   const sigset_t stop_signals = prepare_to_serve();
   allow_all_descriptors();
 
-  hub::Hub hub(hub_ledger(settings), system_clock());
+  const auto books = hub_ledger(settings);
+  hub::Hub hub(books, system_clock());
   api::Routes routes(hub, std::move(options), system_clock());
   http::Server server(addresses, {settings.tls_certificate_file, settings.tls_key_file}, routes);
   hub.start([&] { server.wake_streams(); });
 
+  if (!ledger::is_url(books)) log_line("the books are in " + books.string());
   if (settings.ship_token_file.empty()) log_line("there is no --ship-token-file, so no agent can ship over TCP");
   for (const http::Address& address : server.addresses()) log_line("listening on " + to_string(address));
   log_line("ready");

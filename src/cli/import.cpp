@@ -158,7 +158,7 @@ int run(const std::string& kind, Reader reader, const Arguments& arguments) {
   std::optional<ledger::ImportOutcome> outcome;
   bool has_agents_books = false;
   if (!arguments.has("dry-run")) {
-    ledger::Ledger books(ledger_file(settings), ledger::Ledger::Access::kWrite);
+    ledger::Ledger books(ledger_to_use(settings), ledger::Ledger::Access::kWrite);
     file = books.database().file();
     outcome = store(books, std::move(reading.import));
     has_agents_books = books.booked_until() > 0;

@@ -76,12 +76,17 @@ prometheus::Request history_request(const Arguments& arguments, const settings::
 
 prometheus::Reading read_history(const prometheus::Request& request) {
   ProgressLine progress;
-  return prometheus::read(
+  auto reading = prometheus::read(
       request, [&](std::int64_t samples, double done) { progress.show("read " + count_of(samples, "sample"), done); });
+  for (const auto& [address, name] : request.naming.nodes) {
+    if (std::ranges::count(reading.history.devices, name, &ScrapedDevice::node) > 0) continue;
+    reading.coverage.warnings.push_back("--node-map names " + quote(address) + ", which no series has as its node");
+  }
+  return reading;
 }
 
 void store_history(HistoryImport& import, const settings::Settings& settings, Seconds now) {
-  ledger::Ledger books(ledger_file(settings), ledger::Ledger::Access::kWrite);
+  ledger::Ledger books(ledger_to_use(settings), ledger::Ledger::Access::kWrite);
   import.ledger = books.database().file().string();
   ProgressLine progress;
   bool has_begun = false;

@@ -19,7 +19,7 @@ ledger::BackupOutcome back_up_with_progress(ledger::Ledger& books, const Argumen
 int run_ledger_backup(const Arguments& arguments) {
   const bool wants_json = arguments.format() == "json";
   if (arguments.value("file").empty()) throw UsageError("the file's name is empty");
-  ledger::Ledger books(ledger_file(arguments.load_settings()), ledger::Ledger::Access::kRead);
+  ledger::Ledger books(ledger_to_use(arguments.load_settings()), ledger::Ledger::Access::kRead);
   const auto [target, rows] = back_up_with_progress(books, arguments);
   const std::string source = books.database().file();
   print(wants_json

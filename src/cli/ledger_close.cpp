@@ -22,21 +22,23 @@ int run_ledger_close(const Arguments& arguments) {
   if (time.to > now) throw Error(month + " does not end until " + zone.format(time.to) + "; close it after that");
 
   // Read first, so that a mistyped name makes no ledger.
-  const auto file = ledger_file(settings);
+  const auto file = ledger_to_use(settings);
   ledger::Ledger books(file, ledger::Ledger::Access::kRead);
-  const Bill total = ledger::report_of(books, {.from = time.from, .to = time.to, .prices = settings.prices}).total;
+  const Report before =
+      ledger::report_of(books, {.from = time.from, .to = time.to, .zone = zone, .prices = settings.prices});
   if (arguments.has("dry-run")) {
     print(report::answer(books, bill));
-    log_line("this is what " + month + " would be closed with; nothing was changed");
+    log_line(before.closed_months.empty() ? "this is what " + month + " would be closed with; nothing was changed"
+                                          : month + " was closed already");
     return 0;
   }
   // In the reader's place, as only a writer that is the last to leave moves the log into the file.
   books = ledger::Ledger(file, ledger::Ledger::Access::kWrite);
   const bool is_new = ledger::close_month(books, {month, time}, zone, settings.prices, now);
   print(report::answer(books, bill));
-  if (is_new && total.unpriced() > 0) {
+  if (is_new && before.total.unpriced() > 0) {
     log_line(fmt::format("{} hours were closed without a price; one that is set later is billed as an adjustment",
-                         views::hours(total.unpriced())));
+                         views::hours(before.total.unpriced())));
   }
   log_line(month + (is_new ? " is closed" : " was closed already"));
   return 0;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "cli/command_line.h"
+#include "cli/passwords.h"
 
 namespace gauger::cli {
 namespace {
@@ -31,12 +32,12 @@ int run(std::span<char*> words) {
     if (words.size() > 1 && words[1] == kExporter) return run_dcgm_exporter(words.subspan(2));
     return run_command_line(commands(), words);
   } catch (const UsageError& error) {
-    log_line(error.what());
+    log_line(without_passwords(error.what()));
     return 2;
   } catch (const std::bad_alloc&) {
     log_line("there is not enough memory; ask for less at a time");
   } catch (const std::exception& error) {
-    log_line(error.what());
+    log_line(without_passwords(error.what()));
   }
   return 1;
 }

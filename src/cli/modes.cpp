@@ -17,12 +17,25 @@ bool can_be_named(const settings::Zone& zone) {
 
 }  // namespace
 
+std::filesystem::path hub_ledger(const settings::Settings& settings) {
+  return settings.ledger.empty() ? default_places().ledger(false).replace_filename("hub.db") : settings.ledger;
+}
+
+std::filesystem::path ledger_to_use(const settings::Settings& settings) {
+  auto file = ledger_file(settings);
+  std::error_code unreadable;
+  if (settings.ledger.empty() && std::filesystem::exists(hub_ledger(settings), unreadable)) {
+    log_line("this is about " + file.string() + "; for the hub's books, add --ledger " + hub_ledger(settings).string());
+  }
+  return file;
+}
+
 void print_from_books(report::Subject subject, report::Parameters parameters, const Arguments& arguments) {
   const auto settings = arguments.load_settings();
   auto request = report::read_request(subject, parameters, settings.timezone, to_seconds(system_clock().now()));
   if (const auto agent = modes::agent_to_ask(arguments.flags(), settings)) {
     if (arguments.has("config") && !arguments.has("child") && !settings.prices.prices.empty()) {
-      log_line("the agent at " + agent->address() + " answers, with its own prices; --embedded would use yours");
+      log_line(agent->address() + " answers, with its own prices; --embedded would use yours");
     }
     if (can_be_named(settings.timezone)) parameters.emplace_back("timezone", settings.timezone.name());
     print(agent->read_books(report::route_of(subject), parameters));
@@ -30,7 +43,7 @@ void print_from_books(report::Subject subject, report::Parameters parameters, co
   }
   request.query.prices = settings.prices;
   request.rules = settings.findings;
-  ledger::Ledger books(ledger_file(settings), ledger::Ledger::Access::kRead);
+  ledger::Ledger books(ledger_to_use(settings), ledger::Ledger::Access::kRead);
   print(report::answer(books, request));
 }
 

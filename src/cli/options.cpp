@@ -5,7 +5,8 @@ namespace gauger::cli {
 using enum Option::Kind;
 
 Options file_options() {
-  return {{"config", kValue, "FILE", "The settings, in YAML"}, {"ledger", kValue, "FILE", "The books"}};
+  return {{"config", kValue, "FILE", "The settings, in YAML"},
+          {"ledger", kValue, "FILE", "The books: a file or a postgresql:// URL"}};
 }
 
 Options format_options(const std::string& formats) {

@@ -100,7 +100,7 @@ std::string Client::body_of(http::Response response) const {
   if (!message) throw Error(address() + " answered with HTTP status " + std::to_string(response.status));
   if (response.status == 400) throw UsageError(*message);
   if (response.status == 404) throw NotFound(*message);
-  throw Error("the agent at " + address() + " says: " + *message);
+  throw Error(address() + " says: " + *message);
 }
 
 }  // namespace gauger::client

@@ -114,7 +114,9 @@ class Transfer {
     const std::string& text = peer_.address;
     if (text.starts_with("http://") || text.starts_with("https://")) {
       // The message leaves the URL out, as it may hold a password.
-      if (text.find_first_of("@?#") != std::string::npos) throw UsageError("a peer's URL may hold no '@', '?' or '#'");
+      if (text.find_first_of("@?#") != std::string::npos) {
+        throw UsageError("a peer's URL may hold no '@', '?' or '#'; a login is not supported, but --token-file is");
+      }
       const std::string url = text.substr(0, text.find_last_not_of('/') + 1);
       if (url.ends_with(':')) throw UsageError(quote(text) + " is not an address: the host or port is missing");
       return url;

@@ -71,7 +71,7 @@ Number numeric_from(std::string_view bytes) {
 
 std::string name_of(const std::string& url) {
   if (!url.starts_with("postgresql://") && !url.starts_with("postgres://")) {
-    throw UsageError("a ledger is a file or a postgresql:// URL");
+    throw UsageError("a ledger is a file or a postgresql:// URL, such as postgresql://USER@HOST/DATABASE");
   }
   // With a bare @ or / in a password, libpq would take some of it for the host, port or database, and print that.
   const std::size_t last_at = url.rfind('@');
@@ -79,8 +79,8 @@ std::string name_of(const std::string& url) {
   auto parts = parts_of_url(url);
   if (is_ambiguous || parts.empty() || parts["port"].find_first_not_of("0123456789,") != std::string::npos) {
     throw UsageError(
-        "the ledger's URL is not of the form postgresql://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE, or has an "
-        "unknown option; within a name or a password, write @ / ? & % as %40 %2F %3F %26 %25");
+        "the ledger's URL is not of the form postgresql://USER@HOST:PORT/DATABASE?OPTION=VALUE, with USER:PASSWORD if "
+        "need be, or has an unknown option; within a name or a password, write @ / ? & % as %40 %2F %3F %26 %25");
   }
   const bool is_socket = parts["host"].starts_with('/');
   return "postgresql://" + (parts["user"].empty() ? "" : parts["user"] + "@") + (is_socket ? "" : parts["host"]) +

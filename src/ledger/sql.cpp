@@ -16,7 +16,12 @@ std::int64_t in_64_bits(Int128 value) {
 
 }  // namespace
 
-bool is_url(const std::filesystem::path& location) { return location.native().find("://") != std::string::npos; }
+bool is_url(const std::filesystem::path& location) {
+  const auto has = [&](std::string_view part) { return location.native().find(part) != std::string::npos; };
+  // A mistyped one, or libpq's other form, must not become a file of that name, password and all.
+  return has("://") || has("postgresql:") || has("postgres:") || has("dbname=") || has("password=") ||
+         ((has("postgresql//") || has("postgres//")) && has("@"));
+}
 
 Statement::~Statement() { cursor_.release(); }
 

@@ -221,3 +221,19 @@ def test_each_says_what_only_the_other_does(gauger):
         assert (status, words in body) == (expected, True), body
     assert "is a hub" in gauger.run("info", "--connect", f"127.0.0.1:{hub.port}", status=1).stderr
     assert "--connect to a hub" in gauger.run("ps", "--node", "other", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("hub", "--listen", "127.0.0.1:0", "--ledger", "postgresql:/u:hush@127.0.0.1:1/db"),
+        ("report", "--ledger", "postgresql//u:hush@127.0.0.1:1/db"),
+        ("report", "--ledger", "host=127.0.0.1 port=1 password=hush"),
+        ("report", "postgresql://u:hush@127.0.0.1:1/db"),
+        ("report", "host=127.0.0.1 port=1 password=hush dbname=db"),
+        ("report", "--connect", "u:hush@127.0.0.1:1"),
+        ("import", "prometheus", "u:hush@127.0.0.1:1", "--last", "1d", "--dry-run"),
+    ],
+)
+def test_a_mistyped_url_is_refused_without_its_password(gauger, arguments):
+    assert "hush" not in gauger.run(*arguments, status=2).stderr
