@@ -33,3 +33,22 @@ fetch_peers() {
   fetch_prometheus || go_without Prometheus
   fetch_nvml_header || go_without "the NVML header"
 }
+
+fetch_alertmanager() { [[ -d $PEERS/alertmanager ]] || unpack_package prometheus-alertmanager "$PEERS/alertmanager"; }
+
+# An installed one will do. The distribution's packages have its version in their names.
+fetch_postgresql() {
+  local version
+  ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || return 0
+  [[ ! -d $PEERS/postgresql || ! -d $PEERS/postgresql-client ]] || return 0
+  has_apt && refresh_lists || return
+  version=$(apt-cache depends postgresql | sed -n 's/^ *Depends: postgresql-\([0-9]*\)$/\1/p')
+  [[ -d $PEERS/postgresql ]] || unpack_package "postgresql-$version" "$PEERS/postgresql" || return
+  unpack_package "postgresql-client-$version" "$PEERS/postgresql-client"
+}
+
+# Those that a hub stores in and sends to.
+fetch_cluster_peers() {
+  fetch_postgresql || go_without PostgreSQL
+  fetch_alertmanager || go_without Alertmanager
+}
