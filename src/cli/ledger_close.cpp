@@ -22,7 +22,7 @@ int run_ledger_close(const Arguments& arguments) {
   if (time.to > now) throw Error(month + " does not end until " + zone.format(time.to) + "; close it after that");
 
   // Read first, so that a mistyped name makes no ledger.
-  const auto file = ledger_to_use(settings);
+  const auto file = ledger_beyond_doubt(settings);
   ledger::Ledger books(file, ledger::Ledger::Access::kRead);
   const Report before =
       ledger::report_of(books, {.from = time.from, .to = time.to, .zone = zone, .prices = settings.prices});

@@ -15,6 +15,11 @@ bool can_be_named(const settings::Zone& zone) {
   }
 }
 
+bool may_mean_hub(const settings::Settings& settings) {
+  std::error_code unreadable;
+  return settings.ledger.empty() && std::filesystem::exists(hub_ledger(settings), unreadable);
+}
+
 }  // namespace
 
 std::filesystem::path hub_ledger(const settings::Settings& settings) {
@@ -23,11 +28,16 @@ std::filesystem::path hub_ledger(const settings::Settings& settings) {
 
 std::filesystem::path ledger_to_use(const settings::Settings& settings) {
   auto file = ledger_file(settings);
-  std::error_code unreadable;
-  if (settings.ledger.empty() && std::filesystem::exists(hub_ledger(settings), unreadable)) {
+  if (may_mean_hub(settings)) {
     log_line("this is about " + file.string() + "; for the hub's books, add --ledger " + hub_ledger(settings).string());
   }
   return file;
+}
+
+std::filesystem::path ledger_beyond_doubt(const settings::Settings& settings) {
+  if (!may_mean_hub(settings)) return ledger_file(settings);
+  throw UsageError("a hub keeps books on this machine, so say which are meant with --ledger or the setting `ledger`: " +
+                   hub_ledger(settings).string() + " for the cluster's, or " + ledger_file(settings).string());
 }
 
 void print_from_books(report::Subject subject, report::Parameters parameters, const Arguments& arguments) {

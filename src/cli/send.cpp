@@ -56,7 +56,7 @@ auto await_senders_turn(ledger::Ledger& books) {
 int send_from_ledger(const auto& sender, const report::Request& request, const Arguments& arguments,
                      const settings::Settings& settings) {
   using enum ledger::Ledger::Access;
-  const auto file = ledger_to_use(settings);
+  const auto file = ledger_beyond_doubt(settings);
   if (settings.ledger.empty() && modes::agent_to_ask(arguments.flags(), settings)) {
     log_line("an agent runs here, but --send reads " + file.string() + " itself; --ledger names another");
   }

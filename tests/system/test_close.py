@@ -4,6 +4,8 @@ import csv
 import io
 
 import pytest
+from harness import PROGRAM
+from test_sample_process import as_a_user
 
 HEADER = "job,user,start,end,gpus\n"
 JANUARY = "1,u1,2026-01-10T00:00:00Z,2026-01-10T10:00:00Z,2\n2,u2,2026-01-31T20:00:00Z,2026-02-01T06:00:00Z,1\n"
@@ -141,3 +143,13 @@ def test_a_currency_that_is_named_later_is_the_same_one(books):
     assert adjustments(books, "--month", "2026-02") == [("2026-01", "u3", 5, 10)]
     whole = books.report()
     assert (whole["currency"], whole["amount_due"]) == ("EUR", 70)
+
+
+def test_beside_a_hubs_books_nothing_is_closed_or_sent_by_default(gauger):
+    options = {"prefix": as_a_user(gauger)}
+    hub = gauger.serve((*options["prefix"], PROGRAM, "hub", "--listen", "127.0.0.1:0"))
+    assert "the books are in " + str(gauger.home / ".local/share/gauger/hub.db") in hub.log
+    assert "hub.db" in gauger.run("import", "csv", gauger.write("rows.csv", HEADER + JANUARY), **options).stderr
+    gauger.environment["GAUGER_WEBHOOK_URL"] = f"http://127.0.0.1:{hub.port}/"
+    for command in ("ledger close 2026-01", "report --last week --send"):
+        assert "say which are meant" in gauger.run(*command.split(), status=2, **options).stderr
