@@ -109,7 +109,7 @@ void ConductReader::read_stints(std::span<Conduct> conducts) {
 
 void ConductReader::read_elsewhere(std::span<Conduct> conducts) {
   static const std::string sql =
-      "SELECT 0, device_id, MIN(started), MAX(ended), share, 0, 0, MAX(peak_memory_bytes), "
+      "SELECT 0, device_id, MIN(started), MAX(ended), share, MAX(kind), 0, MAX(peak_memory_bytes), "
       "CAST(SUM(allocated) AS BIGINT), CAST(SUM(used) AS BIGINT), CAST(SUM(no_process) AS BIGINT), "
       "CAST(SUM(underused) AS BIGINT), CAST(SUM(burst) AS BIGINT), CAST(SUM(estimated) AS BIGINT), run_id "
       "FROM spans WHERE run_id" +

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "model/postings.h"
 #include "views/figures.h"
 #include "wire/record.h"
 
@@ -66,11 +67,24 @@ class Wording {
   }
 
   // Nearly all: a process may have outlived its work by a moment.
-  bool had_no_process() const { return found_.usage.no_process >= found_.usage.idle - found_.usage.idle / 20; }
+  bool mostly_had_no_process() const {
+    return found_.whole_usage.no_process >= found_.whole_usage.idle - found_.whole_usage.idle / 20;
+  }
+
+  bool had_no_process() const { return found_.whole_usage.no_process == found_.whole_usage.measured(); }
 
   std::string on_processes() const {
-    return had_no_process() ? fmt::format(", with no process on {}", them()) : std::string();
+    if (!mostly_had_no_process()) return "";
+    return fmt::format(", {}with no process on {}", had_no_process() ? "" : "mostly ", them());
   }
+
+  // Imported history lists no processes: it only shows that memory was empty.
+  std::string on_what_ran() const {
+    if (!had_no_process()) return on_memory();
+    return found_.was_watched ? "; no process ran there" : "; no reading shows a process there";
+  }
+
+  std::string length() const { return time_spent(found_.length) + (found_.is_cut ? " in this window" : ""); }
 
   std::string on_memory() const {
     if (found_.peak_memory_bytes.value_or(0) == 0) return "";
@@ -85,32 +99,35 @@ class Wording {
   void write_never_used() {
     add({{"unused_seconds", found_.unused_for}});
     finding_.evidence = fmt::format("Held {} for {} and never used {}{}.", devices(), time_spent(found_.unused_for),
-                                    them(), had_no_process() ? "; no process ran there" : on_memory());
-    finding_.advice = had_no_process() ? "Check that the program starts and sees its devices, or ask for none."
-                                       : "Check that the program computes on the device, or end it.";
+                                    them(), on_what_ran());
+    finding_.advice = mostly_had_no_process() ? "Check that the program starts and sees its devices, or ask for none."
+                                              : "Check that the program computes on the device, or end it.";
   }
 
   void write_gone_idle() {
     const Interval longest = std::ranges::max(found_.stretches, {}, &Interval::length);
-    const bool is_longer = found_.began_earlier && longest == found_.stretches.front();
+    const bool may_be_longer = found_.began_earlier || found_.ended_later;
+    const bool may_be_earlier = found_.began_earlier && longest == found_.stretches.front();
     add({{"stretches", static_cast<std::int64_t>(found_.stretches.size())},
          {"longest_idle_seconds", longest.length()},
          {"longest_idle_from", zone_.format(longest.from)}});
-    const std::string stretch = fmt::format("{}{} from {}", is_longer ? "at least " : "", time_spent(longest.length()),
-                                            minute(longest.from) + (is_longer ? " or before" : ""));
+    const std::string stretch =
+        fmt::format("{}{} from {}", may_be_longer ? "at least " : "", time_spent(longest.length()),
+                    minute(longest.from) + (may_be_earlier ? " or before" : ""));
     finding_.evidence =
         found_.stretches.size() == 1
             ? fmt::format("After earlier use, left {} idle for {}{}.", devices(), stretch, on_processes())
             : fmt::format("After earlier use, left {} idle {} times{}; the longest was {}.", devices(),
                           found_.stretches.size(), on_processes(), stretch);
-    finding_.advice = had_no_process() ? "Let the job end when its program does, or give it a shorter time limit."
-                                       : "See whether the program hangs or waits, and end it between uses.";
+    finding_.advice = mostly_had_no_process()
+                          ? "Let the job end when its program does, or give it a shorter time limit."
+                          : "See whether the program hangs or waits, and end it between uses.";
   }
 
   void write_low_use() {
-    finding_.evidence = fmt::format("Held {} for {} at {} use{}{}.", devices(), time_spent(found_.length),
+    finding_.evidence = fmt::format("Held {} for {} at {} use{}{}.", devices(), length(),
                                     views::percent(use_in(found_.usage)), on_estimate(found_.usage), on_memory());
-    finding_.advice = "Find what it waits for with `gauger profile`, or let it share a device.";
+    finding_.advice = "Run it under gauger profile to see what it waits for, or let it share a device.";
   }
 
   void write_unused_devices() {
@@ -133,9 +150,11 @@ class Wording {
          {"slice", std::string(slice.name)},
          {"slice_share", share_to_ratio(slice.share)},
          {"slice_memory_bytes", slice.memory_bytes}});
-    finding_.evidence = fmt::format("Held {} for {}, and at its peaks needed {} and {}{} of a whole device.", devices(),
-                                    time_spent(found_.length), views::size(found_.peak_memory_bytes),
-                                    views::percent(found_.peak_use), on_estimate(found_.usage));
+    finding_.evidence =
+        fmt::format("Held {} for {}, and needed at most {}, and {}{} of a whole device in its busiest {}{}.", devices(),
+                    length(), views::size(found_.peak_memory_bytes), views::percent(found_.peak_use),
+                    on_estimate(found_.usage), found_.peak_length > kQuarterHour ? "hour" : "quarter-hour",
+                    found_.is_peak_near_window ? " in or near the window" : "");
     finding_.advice = fmt::format("Try a {} slice, which has {} and {} of a device.", slice.name,
                                   views::size(slice.memory_bytes), views::percent(share_to_ratio(slice.share)));
   }
@@ -146,8 +165,7 @@ class Wording {
     add({{"estimated", is_estimated}});
     finding_.evidence =
         fmt::format("Computed on {} for {} while others held {}, and was not billed for {} hours of use{}.", devices(),
-                    time_spent(found_.length), them(), views::hours(found_.usage.burst),
-                    is_estimated ? " (estimated from memory)" : "");
+                    length(), them(), views::hours(found_.usage.burst), is_estimated ? " (estimated from memory)" : "");
     finding_.advice = "Ask the scheduler for a device; in Slurm, ConstrainDevices=yes keeps jobs to their own.";
   }
 
@@ -160,12 +178,12 @@ class Wording {
          {"incident", fault != nullptr ? wire::known(fault->incident) : wire::Value{}},
          {"incident_time", fault != nullptr ? wire::Value{zone_.format(fault->time.from)} : wire::Value{}}});
     finding_.evidence = fmt::format(
-        "{} {} was down for {} while {} held it; {}.", views::name_or_unknown(device.model), device.uuid,
-        time_spent(found_.length), is_held ? "the run" : "nobody",
+        "{} {} was down for {} while {} held it; {}.", views::name_or_unknown(device.model), device.uuid, length(),
+        is_held ? "the run" : "nobody",
         fault != nullptr ? fmt::format("the event of {} says: {}", minute(fault->time.from), fault->incident)
                          : "no event tells why");
     finding_.advice = is_held ? "This is not the owner's doing: consider crediting these hours, and check the device."
-                              : "Run `gauger health` on its node, and reset or replace the device if this recurs.";
+                              : "Run gauger health on its node, and reset or replace the device if this recurs.";
   }
 
   Finding& finding_;

@@ -18,8 +18,28 @@ struct Tenure {
   Share share = 0;
   Seconds measured = 0;
   Seconds unmeasured = 0;
-  Seconds until = 0;
+  Interval time{kEndOfTime, 0};
+  bool watched = true;
+  std::optional<std::int64_t> peak_memory_bytes;
 };
+
+// So much low use in a window is told of, however busy the run was at other times.
+constexpr Seconds kLowUseByItself = kDay;
+
+bool reaches_beyond(Interval time, Interval window) { return time.from < window.from || time.to > window.to; }
+
+bool reaches_beyond(const Conduct& conduct, Interval window, bool with_share) {
+  const auto is_beyond = [&](const Stint& one) {
+    return (one.share > 0) == with_share && reaches_beyond(one.time, window);
+  };
+  return std::ranges::any_of(conduct.stints, is_beyond) || std::ranges::any_of(conduct.elsewhere, is_beyond);
+}
+
+bool has_fault_across_edge(const BookedDevice& device, Interval window) {
+  return std::ranges::any_of(device.faults, [&](const Fault& fault) {
+    return !fault.time.within(window).empty() && reaches_beyond(fault.time, window);
+  });
+}
 
 Spells spells_of(const Conduct& conduct) {
   Spells spells;
@@ -104,14 +124,23 @@ class Judge {
     tenure.share = std::max(tenure.share, stint.share);
     tenure.measured += stint.usage.measured() / stint.share;
     tenure.unmeasured += stint.usage.unmeasured / stint.share;
-    tenure.until = std::max(tenure.until, stint.time.to);
+    tenure.time = spanning(tenure.time, stint.time);
+    tenure.watched = tenure.watched && stint.watched;
+    tenure.peak_memory_bytes = std::max(tenure.peak_memory_bytes, stint.peak_memory_bytes);
     held_for_ = std::max(held_for_, tenure.measured + tenure.unmeasured);
-    held_until_ = std::max(held_until_, tenure.until);
+    life_ = spanning(life_, stint.time);
+  }
+
+  // Where Prometheus has no samples nothing is booked, so a gap counts too, and there its first and last reading do
+  // not tell when a device was held.
+  Seconds unseen_in(const Tenure& tenure) const {
+    return std::max(tenure.unmeasured, (tenure.watched ? tenure.time : life_).length() - tenure.measured);
   }
 
   void find_use_without_share() {
     const Spells unheld = take_if(spells_, [](const Spell& spell) { return spell.stint->share == 0; });
     found_.push_back(judgement_on(kNoShare, in_window(unheld, window_), [](auto& spell) { return spell.usage.burst; }));
+    found_.back().is_cut = reaches_beyond(conduct_, window_, false);
   }
 
   // A job cannot be blamed for waiting while one of its devices is down, so none of that time is waste.
@@ -136,6 +165,7 @@ class Judge {
           judgement_on(kDeviceFault, in_window(spells, window_), [](auto& spell) { return spell.usage.unmeasured; });
       if (found.losses.empty()) continue;
       found.fault = last_fault_in(found);
+      found.is_cut = reaches_beyond(conduct_, window_, true) && has_fault_across_edge(*device, window_);
       found_.push_back(std::move(found));
     }
     if (!excused.empty()) take(spells_, joined(std::move(excused)));
@@ -147,7 +177,16 @@ class Judge {
   }
 
   bool was_never_used(const Tenure& tenure) const {
-    return !was_used(tenure) && tenure.unmeasured <= kBlink && tenure.measured >= rules_.never_used_after;
+    return !was_used(tenure) && unseen_in(tenure) <= kBlink && tenure.measured >= rules_.never_used_after;
+  }
+
+  // Between its last reading on one device and its first on the next.
+  Seconds time_between_devices() const {
+    std::vector<Interval> times;
+    times.reserve(tenures_.size());
+    for (const auto& [device, tenure] : tenures_) times.push_back(tenure.time);
+    times = joined(std::move(times));
+    return times.empty() ? 0 : spanning(times.front(), times.back()).length() - length_of(times);
   }
 
   void find_unused_devices() {
@@ -157,17 +196,23 @@ class Judge {
       const auto tenure = tenures_.find(stint.device);
       if (tenure != tenures_.end() && !was_never_used(tenure->second)) others.emplace(stint.device, &tenure->second);
     }
-    const bool is_all = std::ranges::all_of(
-        tenures_, [&](const auto& tenure) { return !was_used(tenure.second) && tenure.second.unmeasured <= kBlink; });
+    const bool is_all = time_between_devices() <= kBlink && std::ranges::all_of(tenures_, [&](const auto& tenure) {
+                          return !was_used(tenure.second) && unseen_in(tenure.second) <= kBlink;
+                        });
     const bool is_some = std::ranges::any_of(others, [&](const auto& other) { return was_used(*other.second); });
     if (is_all ? held_for_ < rules_.never_used_after : !is_some) return;
 
     const Spells unused =
         take_if(spells_, [&](const Spell& spell) { return is_all || !others.contains(spell.stint->device); });
     Judgement found = judgement_on(is_all ? kNeverUsed : kUnusedDevices, in_window(unused, window_), idle_in);
+    found.was_watched = true;
     for (const BookedDevice* device : found.devices) {
-      found.unused_for = std::max(found.unused_for, tenures_.at(device).measured);
-      found.until = std::max(found.until, tenures_.at(device).until);
+      const Tenure& tenure = tenures_.at(device);
+      found.unused_for = std::max(found.unused_for, tenure.measured);
+      found.until = std::max(found.until, tenure.time.to);
+      found.peak_memory_bytes = std::max(found.peak_memory_bytes, tenure.peak_memory_bytes);
+      found.whole_usage += tenure.usage;
+      found.was_watched = found.was_watched && tenure.watched && unseen_in(tenure) == 0;
     }
     if (is_all) others.clear();
     found.other_devices = others.size();
@@ -176,6 +221,12 @@ class Judge {
   }
 
   bool is_busy(const Spell& spell) const { return spell.usage.is_above(rules_.idle_ratio); }
+
+  bool held_elsewhere_at(Seconds time) const {
+    return std::ranges::any_of(conduct_.elsewhere, [&](const Stint& stint) {
+      return stint.share > 0 && stint.time.from <= time && time < stint.time.to;
+    });
+  }
 
   void find_idle_stretches() {
     Seconds first_use = conduct_.had_busy_bucket_earlier ? 0 : kEndOfTime;
@@ -187,20 +238,24 @@ class Judge {
       }
     }
     const Seconds read_from = conduct_.stints.front().time.from;
-    bool held_just_before = false;
     for (const Stint& earlier : conduct_.elsewhere) {
       if (earlier.share == 0 || earlier.time.from >= read_from) continue;
       if (earlier.usage.is_above(rules_.idle_ratio)) first_use = 0;
-      held_just_before = held_just_before || earlier.time.to == read_from;
     }
     auto stretches = without(times_of(spells_), joined(std::move(not_idle)));
     std::erase_if(stretches, [&](Interval stretch) {
       return stretch.from < first_use || stretch.length() < rules_.gone_idle_after || stretch.within(window_).empty();
     });
     if (stretches.empty()) return;
-    Judgement found = judgement_on(kGoneIdle, in_window(take(spells_, stretches), window_), idle_in);
+    const Spells idle = take(spells_, stretches);
+    Judgement found = judgement_on(kGoneIdle, in_window(idle, window_), idle_in);
+    found.whole_usage = sum_of(idle);
     found.until = stretches.back().to;
-    found.began_earlier = held_just_before && stretches.front().from == read_from;
+    found.began_earlier = stretches.front().from == read_from && held_elsewhere_at(read_from - 1);
+    found.ended_later =
+        held_elsewhere_at(found.until) && std::ranges::none_of(conduct_.stints, [&](const Stint& stint) {
+          return stint.share > 0 && stint.time.to > found.until;
+        });
     found.stretches = std::move(stretches);
     found_.push_back(std::move(found));
   }
@@ -237,18 +292,33 @@ class Judge {
     }
     found.slice = *slice;
     found.peak_use = peak_use;
-    found.until = held_until_;
+    for (const Spell& spell : spells_) found.peak_length = std::max(found.peak_length, spell.stint->bucket_seconds);
+    found.is_peak_near_window = std::ranges::any_of(conduct_.elsewhere, [](auto& stint) { return stint.share > 0; });
+    found.is_cut = reaches_beyond(conduct_, window_, true);
+    found.until = life_.to;
     found_.push_back(std::move(found));
     return true;
   }
 
+  bool had_low_use_in_life() const {
+    Usage life;
+    for (const auto& [device, tenure] : tenures_) {
+      if (!was_never_used(tenure)) life += tenure.usage;
+    }
+    return is_low(life);
+  }
+
+  bool is_low(const Usage& usage) const {
+    return static_cast<double>(usage.used) <= rules_.low_use_ratio * static_cast<double>(usage.measured());
+  }
+
   void find_low_use() {
     Judgement found = judgement_on(kLowUse, in_window(std::move(spells_), window_), idle_in);
-    const auto measured = static_cast<double>(found.usage.measured());
-    if (found.length < rules_.shortest_job || static_cast<double>(found.usage.used) > rules_.low_use_ratio * measured) {
-      return;
-    }
-    if (found.until == window_.to) found.until = held_until_;
+    if (found.length < rules_.shortest_job || !is_low(found.usage)) return;
+    found.is_cut = reaches_beyond(conduct_, window_, true);
+    // The window may hold just the quiet start or end of a busy job.
+    if (found.is_cut && found.length < kLowUseByItself && !had_low_use_in_life()) return;
+    if (found.until == window_.to) found.until = life_.to;
     found_.push_back(std::move(found));
   }
 
@@ -258,7 +328,7 @@ class Judge {
   Spells spells_;
   std::map<const BookedDevice*, Tenure> tenures_;
   Seconds held_for_ = 0;
-  Seconds held_until_ = 0;
+  Interval life_{kEndOfTime, 0};
   std::vector<Judgement> found_;
 };
 
@@ -273,6 +343,8 @@ std::optional<Judgement> judge_down_time(const Conduct& conduct, Interval window
                                  [](const Spell& spell) { return spell.usage.held(); });
   if (found.losses.empty() || is_exempt(rules, conduct.run, kEndOfTime, kDeviceFault)) return std::nullopt;
   found.fault = last_fault_in(found);
+  // Down time is booked by the day, so at midnight only its fault tells that it goes on.
+  found.is_cut = reaches_beyond(conduct, window, true) || has_fault_across_edge(*found.devices.front(), window);
   return found;
 }
 

@@ -29,6 +29,13 @@ struct Judgement {
   std::optional<std::int64_t> peak_memory_bytes;
   // The last moment at which it is known to have been so, also past the window.
   Seconds until = 0;
+  // The window holds only a part of the time that `length` would have.
+  bool is_cut = false;
+
+  // Of all the time that devices are said to have been unused or idle, also outside the window.
+  Usage whole_usage;
+  // An agent read all of that time, so it saw any process.
+  bool was_watched = false;
 
   // How long devices that were never used have been held, also outside the window.
   Seconds unused_for = 0;
@@ -36,13 +43,18 @@ struct Judgement {
   std::size_t other_devices = 0;
   Usage other_usage;
 
-  // The idle stretches that touch the window, whole; the first may have begun before what was read.
+  // The idle stretches that touch the window, whole, though the first and last may reach beyond what was read.
   std::vector<Interval> stretches;
   bool began_earlier = false;
+  bool ended_later = false;
 
   Slice slice;
   // Of the whole device, in the busiest bucket.
   double peak_use = 0;
+  // The longest of the buckets that were compared.
+  Seconds peak_length = 0;
+  // Only the mean is known of the run's other days.
+  bool is_peak_near_window = false;
 
   // The last one in the window, if its events are still kept.
   const Fault* fault = nullptr;

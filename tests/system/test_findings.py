@@ -155,11 +155,13 @@ def test_each_kind_has_its_hours_owner_and_evidence(gauger, books):
         "Held one NVIDIA L40S for 1d 6h and never used it; no process ran there.",
         "Held one Ascend 910B3 for 20h at 20% use (estimated from memory), with at most 60.0 GiB of memory.",
         "Never used 2 of its 3 devices in 8h, with no process on them, while the other ran at 80%.",
-        "Held one NVIDIA H100 80GB HBM3 for 14h, and at its peaks needed 4.0 GiB and 10% of a whole device.",
+        "Held one NVIDIA H100 80GB HBM3 for 14h, and needed at most 4.0 GiB, and 10% of a whole device in its busiest "
+        "quarter-hour.",
         "Computed on one NVIDIA L40S for 10h while others held it, and was not billed for 4.00 hours of use.",
         "NVIDIA L40S GPU-lost was down for 3h while the run held it; the event of 2026-01-05 02:00 says: XID 79.",
         "NVIDIA L40S GPU-down was down for 2h while nobody held it; no event tells why.",
     ]
+    assert not any("`" in one["advice"] for one in answer["findings"])
     unused, oversized = answer["findings"][3:5]
     assert (unused["nodes"], unused["owner"]["user"], unused["ongoing"]) == (["n2", "n3"], "u2", False)
     assert (unused["from"], unused["to"]) == ("2026-01-05T00:00:00Z", "2026-01-05T08:00:00Z")
@@ -183,6 +185,41 @@ def test_a_window_and_filters_choose_hours_but_do_not_change_the_verdict(gauger,
     assert hours_of(findings(gauger, "--kind", "low_use,no_share")) == [ONE_OF_EACH[2], ONE_OF_EACH[5]]
     first = findings(gauger, "--limit", 2)
     assert (hours_of(first), first["count"], round(first["hours"], 2)) == (ONE_OF_EACH[:2], 8, 130)
+
+
+def evidence_between(gauger, books, since, until):
+    answer = findings(gauger, "--from", books.at(since), "--to", books.at(until))
+    return {one["owner"]["job"]: one["evidence"] for one in answer["findings"]}
+
+
+def test_evidence_says_when_it_tells_of_a_part(gauger, books):
+    one_of_each(books)
+    said = evidence_between(gauger, books, 1, 4)
+    assert "idle for at least 21h from 2026-01-05 03:00." in said["2"]
+    assert "for 3h in this window at 20% use" in said["3"]
+    assert "for 3h in this window, and needed" in said["5"]
+    assert "for 3h in this window while others" in said["7"]
+    assert "down for 2h in this window while the run" in said["8"]
+    assert "down for 1h in this window while nobody" in said[None]
+    assert "down for 3h while the run" in evidence_between(gauger, books, 1, 5)["8"]
+
+
+def test_a_run_is_judged_by_its_other_days_too(gauger, books):
+    books.hold(books.run(1), books.device(), (22, 0.9), (12, 0.05))
+    books.hold(books.run(2), books.device(model=H100), (34, 0.1))
+    gap = books.run(3), books.device()
+    books.hold(*gap, (1, "gone"), kind=UNWATCHED, memory=0)
+    books.hold(*gap, (29, "gone"), since=5, kind=UNWATCHED, memory=0)
+    books.hold(books.run(4), books.device(), (34, "gone"), kind=UNWATCHED, memory=0)
+    books.hold(books.run(5), books.device(), (0.25, 0), (33.75, "gone"))
+    books.save()
+    assert evidence_between(gauger, books, 32, 34) == {
+        "2": "Held one NVIDIA H100 80GB HBM3 for 2h in this window, and needed at most 4.0 GiB, and 10% of a whole "
+        "device in its busiest quarter-hour in or near the window.",
+        "3": "Held one NVIDIA L40S for 2h in this window at 0% use.",
+        "4": "Held one NVIDIA L40S for 1d 10h and never used it; no reading shows a process there.",
+        "5": "Held one NVIDIA L40S for 1d 10h and never used it, with at most 4.0 GiB of memory.",
+    }
 
 
 def test_each_hour_costs_its_own_price_and_the_unpriced_rank_last(gauger):

@@ -116,6 +116,34 @@ TEST(FindingThreshold, UnmeasuredTimeMayHideUseAndIsNeverLost) {
   EXPECT_THAT(found_for({{9 * kHour, 1}, {3 * kHour, 0}, {kHour, kNoReading}, {3 * kHour, 0}}), IsEmpty());
 }
 
+TEST(FindingThreshold, AGapInTheBooksMayHideUse) {
+  const auto found_with = [](Seconds gap, bool moves) {
+    Story story;
+    const BookedDevice& first = story.device();
+    story.hold(first, {{kHour, 0}});
+    story.hold(moves ? story.device() : first, {{5 * kHour, 0}}, kHour + gap);
+    return story.found();
+  };
+  for (const bool moves : {false, true}) {
+    EXPECT_THAT(found_with(kBlink, moves), only(kNeverUsed, 6));
+    EXPECT_THAT(found_with(kBlink + 1, moves), only(kLowUse, 6));
+  }
+}
+
+TEST_F(FindingRule, ADeviceWhoseSamplesStopEarlyIsNotCalledUnused) {
+  hold(device(), {{8 * kHour, 0.9}});
+  hold(device(), {{2 * kHour, 0}});
+  EXPECT_THAT(found(), only(kUnusedDevices, 2));
+  for (Stint& stint : conduct.stints) stint.watched = false;
+  EXPECT_THAT(found(), IsEmpty());
+}
+
+TEST_F(FindingRule, TheQuietEndOfABusyJobIsLowUseOnlyIfItLastsADay) {
+  hold(device(), {{2 * kDay, 0.9}, {kDay, 0.05}});
+  EXPECT_THAT(found(2 * kDay + 1), IsEmpty());
+  EXPECT_THAT(found(2 * kDay), only(kLowUse, 22.8));
+}
+
 TEST(FindingThreshold, GoneIdleTakesFourHoursAtOnePercent) {
   EXPECT_THAT(found_for({{9 * kHour, 1}, {4 * kHour, 0}}), only(kGoneIdle, 4));
   EXPECT_THAT(found_for({{9 * kHour, 1}, {4 * kHour - 1, 0}}), IsEmpty());
