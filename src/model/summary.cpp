@@ -18,6 +18,12 @@ bool is_failure(std::string_view state) {
   return std::ranges::count(kFailures, to_upper(state)) > 0;
 }
 
+std::string_view bare_state(std::string_view state) {
+  state = state.substr(0, to_upper(state).find(" BY "));
+  if (state.size() > 1 && state.ends_with('+')) state.remove_suffix(1);
+  return state;
+}
+
 std::optional<double> Change::difference() const {
   return now && before ? std::optional(*now - *before) : std::nullopt;
 }
@@ -31,8 +37,17 @@ bool has_books(const Report& report) {
   return fleet.capacity.amounts.allocated + fleet.allocated + fleet.unwatched + fleet.scraped.amounts.allocated > 0;
 }
 
-std::size_t Summary::active_users() const {
-  return std::ranges::count_if(users, [](const ReportRow& user) { return !user.labels.front().empty(); });
+std::optional<std::size_t> Summary::active_users() const {
+  const auto named = std::ranges::count_if(users, [](const ReportRow& user) { return !user.labels.front().empty(); });
+  if (named == 0 && !users.empty()) return std::nullopt;
+  return static_cast<std::size_t>(named);
+}
+
+std::optional<double> Summary::mean_devices() const {
+  if (!report.window || !books) return std::nullopt;
+  const Interval booked = report.window->within(*books);
+  if (booked.empty()) return std::nullopt;
+  return in_device_seconds(report.total.amounts.allocated) / static_cast<double>(booked.length());
 }
 
 std::size_t Summary::run_count() const {
@@ -58,7 +73,30 @@ std::optional<StateTotal> Summary::failed() const {
   return sum;
 }
 
+std::vector<Coverage> Summary::uneven_coverages() const {
+  // A ratio, as a figure known of 1% of the hours and then of 2% doubles with no other change.
+  constexpr double kMostRatio = 1.05;
+  std::vector<Coverage> uneven;
+  if (!previous || previous->total.amounts.allocated == 0 || report.total.amounts.allocated == 0) return uneven;
+  const auto compare = [&](std::string_view figure, const auto& known_of) {
+    const auto part_of = [&](const Bill& bill) {
+      return static_cast<double>(known_of(bill)) / static_cast<double>(bill.amounts.allocated);
+    };
+    const double now = part_of(report.total);
+    const double before = part_of(previous->total);
+    if (std::max(now, before) > kMostRatio * std::min(now, before)) uneven.push_back({figure, now, before});
+  };
+  compare("use", [](const Bill& bill) { return bill.amounts.measured(); });
+  compare("energy", [](const Bill& bill) { return bill.amounts.metered; });
+  if (!previous->is_in_other_currency) compare("cost", [](const Bill& bill) { return bill.priced; });
+  return uneven;
+}
+
 Changes Summary::changes() const {
+  const auto uneven = uneven_coverages();
+  const auto if_even = [&](std::string_view figure, const Change& change) {
+    return std::ranges::count(uneven, figure, &Coverage::figure) == 0 ? change : Change{change.now};
+  };
   const auto change_in = [&](const auto& figure_of) {
     Change change;
     if (has_books(report)) change.now = figure_of(report.total);
@@ -69,11 +107,11 @@ Changes Summary::changes() const {
     return bill.amounts.measured() > 0 ? std::optional(in_device_hours(time)) : std::nullopt;
   };
   return {change_in([](const Bill& bill) { return in_device_hours(bill.amounts.allocated); }),
-          change_in([&](const Bill& bill) { return if_measured(bill, bill.amounts.used); }),
-          change_in([&](const Bill& bill) { return if_measured(bill, bill.amounts.idle()); }),
+          if_even("use", change_in([&](const Bill& bill) { return if_measured(bill, bill.amounts.used); })),
+          if_even("use", change_in([&](const Bill& bill) { return if_measured(bill, bill.amounts.idle()); })),
           change_in([](const Bill& bill) { return bill.utilization_ratio(); }),
-          change_in([](const Bill& bill) { return bill.energy_kwh(); }),
-          change_in([](const Bill& bill) { return bill.cost(); })};
+          if_even("energy", change_in([](const Bill& bill) { return bill.energy_kwh(); })),
+          if_even("cost", change_in([](const Bill& bill) { return bill.cost(); }))};
 }
 
 bool Summary::is_partly_booked(Interval window) const {

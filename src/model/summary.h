@@ -32,6 +32,8 @@ struct StateTotal {
 };
 
 bool is_failure(std::string_view state);
+// Without Slurm's tail, as in `CANCELLED by 1001` or `CANCELLED+`.
+std::string_view bare_state(std::string_view state);
 
 // Its one label is the user.
 struct UserTotal : ReportRow {
@@ -44,6 +46,16 @@ struct UserTotal : ReportRow {
 struct PreviousWindow {
   Interval window;
   Bill total;
+  // If so, `total` has no cost.
+  bool is_in_other_currency = false;
+};
+
+// The part of the hours held of which a figure is known, in the window and in the previous one.
+struct Coverage {
+  // `use`, `energy` or `cost`.
+  std::string_view figure;
+  double now = 0;
+  double before = 0;
 };
 
 // A figure of the window and of the previous one. Either may be unknown.
@@ -91,14 +103,18 @@ struct Summary {
   FindingList findings;
   Timeline timeline;
 
-  // Those with a name.
-  std::size_t active_users() const;
+  // Those with a name. Nothing if devices were held and no holder has one.
+  std::optional<std::size_t> active_users() const;
+  // Held on average in the part of the window that the books span.
+  std::optional<double> mean_devices() const;
   std::size_t run_count() const;
   // The part of the watched devices' time that was held.
   std::optional<double> occupancy_ratio() const;
   // The sum of the states that are failures. Nothing if no state is known.
   std::optional<StateTotal> failed() const;
-  // Nothing is known of a window of which the books have nothing.
+  // The figures that are known of such different parts of the two windows that a change would mostly show that.
+  std::vector<Coverage> uneven_coverages() const;
+  // Nothing is known of a window of which the books have nothing, nor of the change of an uneven figure.
   Changes changes() const;
   // The books begin or end so far within it that its figures are not those of a whole window.
   bool is_partly_booked(Interval window) const;

@@ -8,6 +8,8 @@ struct TimelinePoint {
   Interval time;
   Bill bill;
   Fleet fleet;
+  // The part of `time` between the books' first second and their last. Nothing is known of the rest.
+  Interval booked;
 };
 
 // The books over time. The points follow one another from the window's start to its end.

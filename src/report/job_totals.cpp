@@ -45,7 +45,7 @@ std::vector<std::string> count_jobs(ledger::Database& database, ledger::Query qu
     const auto [job, is_new] = jobs.try_emplace(job_key_of(item));
     job->second += item.amounts.allocated;
     if (is_new) ++jobs_of_user[std::string(item[Field::kUser])];
-    StateTotal& state = states[to_upper(item[Field::kState])];
+    StateTotal& state = states[to_upper(bare_state(item[Field::kState]))];
     state.bill += tally.bill_of(item);
     if (runs.insert(std::hash<std::string_view>{}(item[Field::kRun])).second) ++state.runs;
   };
@@ -92,6 +92,7 @@ class JobLife {
     JobTotal total = total_;
     total.runs = runs_.size();
     total.start = start_;
+    total.run.state = bare_state(total_.run.state);
     Share held = 0;
     Seconds since = 0;
     for (const auto& [time, change] : changes_) {

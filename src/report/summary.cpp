@@ -52,11 +52,20 @@ void add_previous(ledger::Ledger& ledger, ledger::Query by_user, Summary& summar
   Report before = ledger::read_report(ledger, by_user);
   if (!has_books(before)) return;
   // A closed month keeps its currency, and two cannot be compared.
-  if (before.currency != summary.report.currency) before.total = {before.total.amounts};
-  summary.previous = {window, before.total};
+  const bool is_in_other_currency = before.currency != summary.report.currency && before.total.cost();
+  summary.previous = {window, is_in_other_currency ? Bill{before.total.amounts} : before.total, is_in_other_currency};
   std::unordered_map<std::string_view, DeviceTime> allocated;
   for (const ReportRow& row : before.rows) allocated[row.labels.front()] = row.bill.amounts.allocated;
   for (UserTotal& user : summary.users) user.allocated_before = allocated[user.labels.front()];
+}
+
+// Pods have no user, and their namespaces answer for them.
+void group_by_namespace(ledger::Ledger& ledger, ledger::Query query, Summary& summary) {
+  query.by = {Field::kNamespace};
+  Report report = ledger::read_report(ledger, query);
+  if (std::ranges::any_of(report.rows, [](const ReportRow& row) { return !row.labels.front().empty(); })) {
+    summary.report = std::move(report);
+  }
 }
 
 void read_books(ledger::Ledger& ledger, const Request& request, Summary& summary) {
@@ -71,6 +80,8 @@ void read_books(ledger::Ledger& ledger, const Request& request, Summary& summary
   by_user.by = {Field::kUser};
   const Report users = by_user.by == request.query.by ? summary.report : ledger::read_report(ledger, by_user);
   for (const ReportRow& row : users.rows) summary.users.push_back({row});
+  const bool chose_fields = std::ranges::any_of(request.parameters, [](const auto& one) { return one.first == "by"; });
+  if (!chose_fields && !summary.active_users()) group_by_namespace(ledger, request.query, summary);
   add_previous(ledger, by_user, summary);
   add_jobs(database, request.query, request.top, summary);
   const Interval booked = summary.report.window->within(*summary.books);

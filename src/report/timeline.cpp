@@ -116,8 +116,11 @@ Timeline read_timeline(ledger::Ledger& ledger, const ledger::Query& query, const
                     .has_fleet = query.job.empty() && query.where.empty()};
   if (!timeline.window) return timeline;
   const auto edges = choose_edges(ledger.database(), query, grain, timeline);
-  for (std::size_t i = 1; i < edges.size(); ++i) timeline.points.push_back({{edges[i - 1], edges[i]}});
   const Interval booked = timeline.window->within(books.value_or(Interval{}));
+  for (std::size_t i = 1; i < edges.size(); ++i) {
+    const Interval time{edges[i - 1], edges[i]};
+    timeline.points.push_back({.time = time, .booked = time.within(booked)});
+  }
   if (!booked.empty()) fill_points(ledger.database(), query, booked, edges, timeline);
   return timeline;
 }

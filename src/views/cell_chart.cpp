@@ -44,13 +44,15 @@ std::string bare_table(std::string_view rows, std::string_view style = {}) {
 }
 
 double mean_devices_in(const TimelinePoint& point) {
+  if (point.booked.empty()) return 0;
   DeviceTime sum = 0;
   for (const DeviceTime layer : stack_of(point.bill.amounts, point.fleet)) sum += layer;
-  return in_device_seconds(sum) / static_cast<double>(point.time.length());
+  return in_device_seconds(sum) / static_cast<double>(point.booked.length());
 }
 
 std::string column_of(const TimelinePoint& point, const Axis& axis) {
-  const double per_pixel = axis.high * kWhole * static_cast<double>(point.time.length()) / kPlotPixels;
+  if (point.booked.empty()) return "<td></td>\n";
+  const double per_pixel = axis.high * kWhole * static_cast<double>(point.booked.length()) / kPlotPixels;
   const auto heights = lengths_of(stack_of(point.bill.amounts, point.fleet), per_pixel);
   std::string cells;
   for (std::size_t i = heights.size(); i-- > 0;) {

@@ -136,7 +136,7 @@ std::string timeline_csv(const Timeline& timeline, const settings::Zone& zone) {
   for (const TimelinePoint& point : timeline.points) {
     sheet.begin_row();
     sheet.set(wire::point_record(point, zone));
-    if (timeline.has_fleet) sheet.set(wire::fleet_record(point.fleet), "fleet_");
+    if (timeline.has_fleet) sheet.set(wire::point_fleet_record(point.fleet), "fleet_");
     sheet.set(heading);
   }
   return sheet.text();

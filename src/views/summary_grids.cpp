@@ -113,7 +113,12 @@ Grid adjustments_grid(const Report& report) {
 
 }  // namespace
 
-Grid users_grid(const Summary& summary) {
+bool namespaces_lead(const Summary& summary) {
+  return !summary.active_users() && summary.report.by == std::vector{Field::kNamespace};
+}
+
+Grid holders_grid(const Summary& summary) {
+  if (namespaces_lead(summary)) return rows_grid(summary.report);
   GridOfBills grid(summary.report, "Users");
   for (const UserTotal& user : summary.users) {
     grid.begin_row();
@@ -136,25 +141,28 @@ Grid jobs_grid(const Summary& summary, const settings::Zone& zone) {
   const auto cluster_of = [](const JobTotal& job) { return job.run.owner.cluster; };
   const bool in_one_cluster =
       std::ranges::adjacent_find(summary.jobs, std::not_equal_to{}, cluster_of) == summary.jobs.end();
+  const bool has_users = summary.active_users().has_value();
+  const bool has_states = summary.failed().has_value();
   for (const JobTotal& job : summary.jobs) {
     grid.begin_row();
     grid.text("Job", job.run.job_name.empty() ? shown_id_of(job) : job.run.job_name);
     grid.text("Id",
               job.run.job_name.empty() || (job.run.owner.job.empty() && job.run.owner.pod.empty()) ? "" : job.id());
-    grid.text("User", name_or_unknown(job.run.owner.user));
+    grid.text("User", has_users ? name_or_unknown(job.run.owner.user) : "");
     grid.text("Cluster", in_one_cluster ? "" : name_or_unknown(cluster_of(job)));
     grid.held(job.bill);
     grid.number("GPUs", fmt::format("{:g}", std::round(job.devices * 1000) / 1000));
     grid.number("Duration", format_duration(std::chrono::seconds{job.duration}));
     grid.number("Start", zone.format_local(job.start).substr(0, std::size("2026-01-31 14:05") - 1));
-    grid.text("State", name_or_unknown(job.run.state));
+    grid.text("State", has_states || !job.run.state.empty() ? name_or_unknown(job.run.state) : "");
     grid.cost(job.bill);
   }
   return grid.finish();
 }
 
 std::vector<Grid> further_grids(const Summary& summary) {
-  return {states_grid(summary), rows_grid(summary.report), adjustments_grid(summary.report)};
+  return {states_grid(summary), namespaces_lead(summary) ? Grid{} : rows_grid(summary.report),
+          adjustments_grid(summary.report)};
 }
 
 }  // namespace gauger::views

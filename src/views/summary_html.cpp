@@ -14,7 +14,7 @@
 namespace gauger::views {
 namespace {
 
-constexpr std::size_t kUsersWithBars = 10;
+constexpr std::size_t kHoldersWithBars = 10;
 
 constexpr std::string_view kLetter = R"(<!DOCTYPE html>
 <html lang="en">
@@ -102,7 +102,21 @@ std::string tiles_of(const std::vector<Headline>& headlines) {
 struct RowExtras {
   std::vector<std::string> beside;
   std::vector<std::string> below;
+  // The heading of a column whose cells have each word on a line of its own.
+  std::string_view stacked;
 };
+
+// A long name is broken where the table would be too wide, and a short one never.
+std::string_view wrapping_of(std::string_view name) {
+  constexpr std::size_t kLongestUnbroken = 16;
+  return name.size() > kLongestUnbroken ? R"( style="white-space:normal;word-break:break-all;min-width:110px")" : "";
+}
+
+std::string stacked_words(std::string_view text) {
+  std::vector<std::string> words;
+  for (const std::string_view word : split(text, ' ')) words.push_back(as_html(word));
+  return join(words, "<br>");
+}
 
 // The cells have few attributes, as Gmail cuts a mail at 102 kB.
 std::string grid_as_html(const Grid& grid, const RowExtras& extras = {}) {
@@ -119,14 +133,14 @@ std::string grid_as_html(const Grid& grid, const RowExtras& extras = {}) {
     html += fmt::format(R"(<th align="{}">{}</th>)", side_of(column), as_html(grid.columns[column].heading));
   for (std::size_t i = 0; i < grid.rows.size(); ++i) {
     const auto& row = grid.rows[i];
-    // A long name is broken, and a short one never.
-    const bool is_long = row[0].size() > 24;
-    html += fmt::format("</tr>\n<tr style=\"border-top:1px solid #e2e5eb\"><td{}>{}{}</td>",
-                        is_long ? R"( style="white-space:normal;word-break:break-all;min-width:150px")" : "",
+    html += fmt::format("</tr>\n<tr style=\"border-top:1px solid #e2e5eb\"><td{}>{}{}</td>", wrapping_of(row[0]),
                         as_html(row[0]), extras.below.empty() ? "" : extras.below[i]);
     if (!extras.beside.empty()) html += "<td>" + extras.beside[i] + "</td>";
-    for (const std::size_t column : shown)
-      html += fmt::format(R"(<td align="{}">{}</td>)", side_of(column), as_html(row[column]));
+    for (const std::size_t column : shown) {
+      const auto& [heading, is_number] = grid.columns[column];
+      html += fmt::format(R"(<td align="{}"{}>{}</td>)", side_of(column), is_number ? "" : wrapping_of(row[column]),
+                          heading == extras.stacked ? stacked_words(row[column]) : as_html(row[column]));
+    }
   }
   return letter_heading(grid.title) +
          R"(<div style="overflow-x:auto"><table width="100%" cellspacing="0" cellpadding="6" )"
@@ -134,21 +148,28 @@ std::string grid_as_html(const Grid& grid, const RowExtras& extras = {}) {
          "\n" + html + "</tr>\n</table></div>\n";
 }
 
-std::string largest_users_as_html(const Summary& summary, Grid users) {
-  if (users.rows.size() > kUsersWithBars) {
-    users.title = fmt::format("The largest {} of {}", kUsersWithBars, count_of(std::ssize(users.rows), "user"));
-    users.rows.resize(kUsersWithBars);
+std::string largest_holders_as_html(const Summary& summary, Grid holders) {
+  const Report& report = summary.report;
+  const bool are_namespaces = namespaces_lead(summary);
+  if (holders.rows.size() > kHoldersWithBars) {
+    const auto count = static_cast<std::int64_t>(holders.rows.size() + (are_namespaces ? report.rows_left_out : 0));
+    holders.title =
+        fmt::format("The largest {} of {}", kHoldersWithBars, count_of(count, are_namespaces ? "namespace" : "user"));
+    holders.rows.resize(kHoldersWithBars);
   }
+  const auto amounts_of = [&](std::size_t i) {
+    return (are_namespaces ? report.rows[i].bill : summary.users[i].bill).amounts;
+  };
   RowExtras extras;
-  for (std::size_t i = 0; i < users.rows.size(); ++i) {
-    extras.beside.push_back(use_bar(summary.users[i].bill.amounts, summary.users.front().bill.amounts.allocated));
+  for (std::size_t i = 0; i < holders.rows.size(); ++i) {
+    extras.beside.push_back(use_bar(amounts_of(i), amounts_of(0).allocated));
   }
-  return grid_as_html(users, extras);
+  return grid_as_html(holders, extras);
 }
 
 // What a job is known by goes under its name, to leave room for its figures.
 std::string jobs_as_html(Grid jobs) {
-  RowExtras extras;
+  RowExtras extras{.stacked = "Start"};
   for (auto& row : jobs.rows) {
     std::vector<std::string> names;
     for (std::size_t column = 1; !jobs.columns[column].is_number; ++column) {
@@ -198,13 +219,14 @@ std::string letter_body(const Summary& summary, const settings::Zone& zone) {
   html += tiles_of(summary_headlines(summary));
   if (const std::string chart = timeline_chart(summary.timeline, zone); !chart.empty())
     html += letter_heading("GPUs over time") + chart;
-  Grid users = users_grid(summary);
-  html += largest_users_as_html(summary, users) + jobs_as_html(jobs_grid(summary, zone)) + findings_as_html(summary);
+  Grid holders = holders_grid(summary);
+  html +=
+      largest_holders_as_html(summary, holders) + jobs_as_html(jobs_grid(summary, zone)) + findings_as_html(summary);
   for (const Grid& grid : further_grids(summary)) html += grid_as_html(grid);
   html += notes_as_html(summary_notes(summary, zone));
   // Last, where a reader that cuts a long mail takes least.
-  users.title = "All users";
-  return users.rows.size() > kUsersWithBars ? html + grid_as_html(users) : html;
+  if (!namespaces_lead(summary)) holders.title = "All users";
+  return holders.rows.size() > kHoldersWithBars ? html + grid_as_html(holders) : html;
 }
 
 }  // namespace

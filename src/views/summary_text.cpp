@@ -57,7 +57,7 @@ std::string summary_text(const Summary& summary, const settings::Zone& zone) {
   if (summary.report.window) text += "GPU utilisation " + printable(window_detail(summary, zone)) + "\n\n";
   text += summary_lede(summary) + "\n" + headlines_as_text(summary_headlines(summary)) +
           sentences_as_text(summary_cautions(summary, zone));
-  text += grid_as_text(users_grid(summary)) + grid_as_text(jobs_grid(summary, zone)) + findings_as_text(summary);
+  text += grid_as_text(holders_grid(summary)) + grid_as_text(jobs_grid(summary, zone)) + findings_as_text(summary);
   for (const Grid& grid : further_grids(summary)) text += grid_as_text(grid);
   return text + sentences_as_text(summary_notes(summary, zone));
 }

@@ -55,6 +55,28 @@ Headline failure_headline(const Summary& summary) {
   return {{label, round_hours(time), percent_of(time, whole) + " of those held, in " + counted(failed->runs, "run")}};
 }
 
+Headline held_headline(const Summary& summary, const Change& change) {
+  std::string detail = round_figure(summary.mean_devices()) + " GPUs on average";
+  if (summary.is_partly_booked(*summary.report.window)) detail += " in the time that the books cover";
+  return {{"GPU-hours held", round_hours(summary.report.total.amounts.allocated), detail}, relative_change(change)};
+}
+
+Headline users_headline(const Summary& summary) {
+  const std::string work = counted(summary.job_count, "job") + ", " + counted(summary.run_count(), "run");
+  const auto users = summary.active_users();
+  if (!users) return {{"Active users", std::string(kUnknown), work + "; no user is known"}};
+  const bool names_all = *users == summary.users.size();
+  return {{"Active users", std::to_string(*users), work + (names_all ? "" : "; some have no known user")}};
+}
+
+std::string uneven_note(const Coverage& coverage) {
+  const auto [figure, known] = coverage.figure == "use"      ? std::pair("used and idle hours", "were measured")
+                               : coverage.figure == "energy" ? std::pair("energy", "had a meter")
+                                                             : std::pair("cost", "had a price");
+  return fmt::format("No change of {} is given: {} of this window's hours {}, and {} of the previous one's.", figure,
+                     percent(coverage.now), known, percent(coverage.before));
+}
+
 }  // namespace
 
 std::string round_figure(std::optional<double> number) {
@@ -110,7 +132,6 @@ std::vector<Headline> summary_headlines(const Summary& summary) {
   const Bill& total = report.total;
   if (!has_books(report)) return {};
   const Changes changes = shows_changes(summary) ? summary.changes() : Changes{};
-  const double mean_devices = in_device_seconds(total.amounts.allocated) / static_cast<double>(report.window->length());
   const std::string cost_detail = !total.cost()          ? "no hour had a price"
                                   : total.unpriced() > 0 ? "of the hours with a price"
                                                          : decimal(total.price_per_hour()) + " a GPU-hour";
@@ -118,16 +139,14 @@ std::vector<Headline> summary_headlines(const Summary& summary) {
                                     : total.unmetered() > 0 ? "of the hours with a meter"
                                                             : "drawn by the GPUs held";
   return {cluster_headline(summary),
-          {{"GPU-hours held", round_hours(total.amounts.allocated), round_figure(mean_devices) + " GPUs on average"},
-           relative_change(changes.allocated_hours)},
+          held_headline(summary, changes.allocated_hours),
           measured_headline("GPU-hours used", total.amounts.used, total.amounts, changes.used_hours),
           measured_headline("GPU-hours idle", total.amounts.idle(), total.amounts, changes.idle_hours),
           {{report.currency.empty() ? "Cost" : "Cost, " + report.currency, round_figure(total.cost()), cost_detail},
            relative_change(changes.cost)},
           {{"Energy, kWh", round_figure(total.energy_kwh()), energy_detail}, relative_change(changes.energy_kwh)},
           failure_headline(summary),
-          {{"Active users", std::to_string(summary.active_users()),
-            counted(summary.job_count, "job") + ", " + counted(summary.run_count(), "run")}}};
+          users_headline(summary)};
 }
 
 std::vector<std::string> summary_cautions(const Summary& summary, const settings::Zone& zone) {
@@ -177,6 +196,11 @@ std::vector<std::string> summary_notes(const Summary& summary, const settings::Z
                                 hours(previous->total.amounts.allocated)));
     if (summary.changes().used_hours.difference())
       note(previous->total.amounts.unmeasured(), "of those were unmeasured");
+    if (shows_changes(summary)) {
+      for (const Coverage& coverage : summary.uneven_coverages()) notes.push_back(uneven_note(coverage));
+      if (previous->is_in_other_currency && total.cost())
+        notes.emplace_back("No change of cost is given: the previous window was billed in another currency.");
+    }
   } else if (has_books(report)) {
     notes.emplace_back("The books have nothing of the previous window, so no change is given.");
   }

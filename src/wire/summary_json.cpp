@@ -26,7 +26,7 @@ void write_points(ObjectWriter& writer, const Timeline& timeline, const settings
   writer.trees("points", timeline.points.size(), [&](std::size_t i) {
     Tree tree{point_record(timeline.points[i], zone)};
     if (timeline.has_fleet) {
-      tree.objects.emplace_back("fleet", fleet_record(timeline.points[i].fleet));
+      tree.objects.emplace_back("fleet", point_fleet_record(timeline.points[i].fleet));
     } else {
       tree.members.emplace_back("fleet", Value{});
     }
@@ -36,7 +36,7 @@ void write_points(ObjectWriter& writer, const Timeline& timeline, const settings
 
 std::optional<Record> previous_record(const Summary& summary, const settings::Zone& zone) {
   if (!summary.previous) return std::nullopt;
-  const auto& [window, total] = *summary.previous;
+  const auto& [window, total, is_in_other_currency] = *summary.previous;
   return with_amounts({{"from", zone.format(window.from)},
                        {"to", zone.format(window.to)},
                        {"partial", summary.is_partly_booked(window)}},
@@ -69,7 +69,20 @@ Record user_total_record(const UserTotal& user) {
 }  // namespace
 
 Record point_record(const TimelinePoint& point, const settings::Zone& zone) {
-  return with_amounts({{"from", zone.format(point.time.from)}, {"to", zone.format(point.time.to)}}, point.bill);
+  const auto if_booked = [&](Seconds time) { return point.booked.empty() ? Value{} : Value{zone.format(time)}; };
+  return with_amounts({{"from", zone.format(point.time.from)},
+                       {"to", zone.format(point.time.to)},
+                       {"booked_from", if_booked(point.booked.from)},
+                       {"booked_to", if_booked(point.booked.to)}},
+                      point.bill);
+}
+
+Record point_fleet_record(const Fleet& fleet) {
+  Record record = fleet_record(fleet);
+  for (auto& [name, value] : record) {
+    if (fleet.capacity.amounts.allocated == 0 && (name == "free_hours" || name == "down_hours")) value = Value{};
+  }
+  return record;
 }
 
 Record job_record(const JobTotal& job, const settings::Zone& zone) {
@@ -104,12 +117,17 @@ std::string summary_json(const Summary& summary, const settings::Zone& zone) {
   writer.texts("where", summary.conditions).members({{"partial", window && summary.is_partly_booked(*window)}});
   writer.object("cluster", {{"utilization_ratio", known(summary.cluster_utilization_ratio)},
                             {"occupancy_ratio", known(summary.occupancy_ratio())}});
-  writer.object("counts", {{"users", count_value(summary.active_users())},
+  writer.members({{"mean_gpus", known(summary.mean_devices())}});
+  const auto users = summary.active_users();
+  writer.object("counts", {{"users", users ? count_value(*users) : Value{}},
                            {"jobs", count_value(summary.job_count)},
                            {"runs", count_value(summary.run_count())},
                            {"findings", count_value(summary.findings.count)}});
   write_object_or_null(writer, "previous", previous_record(summary, zone));
   write_object_or_null(writer, "change", change_record(summary.changes()));
+  std::vector<std::string> uneven;
+  for (const Coverage& coverage : summary.uneven_coverages()) uneven.emplace_back(coverage.figure);
+  writer.texts("incomparable", uneven);
   const auto failed = summary.failed();
   write_object_or_null(
       writer, "failed",

@@ -6,8 +6,10 @@
 
 namespace gauger::wire {
 
-// Its start, its end and its amounts.
+// Its start, its end, its booked part and its amounts.
 Record point_record(const TimelinePoint& point, const settings::Zone& zone);
+// Free and down hours are unknown where no device was watched.
+Record point_fleet_record(const Fleet& fleet);
 // What it is known by and how it ran, without its amounts.
 Record job_record(const JobTotal& job, const settings::Zone& zone);
 

@@ -2,6 +2,8 @@
 
 # ruff: noqa: F811 (fixtures are imported, and then named as parameters)
 
+import re
+
 import pytest
 from harness import wait_for
 from hub_rig import device, ship, snapshot, start_hub
@@ -81,6 +83,55 @@ def test_an_unknown_or_odd_name_drills_like_any_other(tab):
     tab.page.reload()
     tab.settled()
     assert (tab.title, tab.figures()["Held"]) == (f"The last 7 days of {ODD_USER}", "4.0h")
+
+
+def imported_hub(gauger, table, settings=""):
+    gauger.write("gauger.yaml", settings)
+    gauger.import_("csv", gauger.write("jobs.csv", table))
+    return start_hub(gauger, ledger=gauger.ledger)
+
+
+def test_pods_drill_from_namespace_to_run_and_are_drawn_only_where_there_are_books(tabs, gauger):
+    rows = [f"r{n},ns{n // 2},p{n},2026-03-10T05:00Z,2026-03-20T00:40Z,{4 - n}\n" for n in range(4)]
+    with tabs(imported_hub(gauger, "run,namespace,pod,start,end,gpus\n" + "".join(rows))) as tab:
+        tab.open("books?month=2026-03")
+        assert tab.texts(".legend li")[-2:] == ["FreeN/A", "DownN/A"]
+        # One level line: the first step has an hour of books, and the last 40 minutes.
+        edge = tab.page.locator("path.edge.unmeasured").get_attribute("d")
+        assert len(set(re.findall(r"[ V](\d+)H", edge))) == 1
+        assert tab.page.get_by_role("slider").get_attribute("aria-valuetext").endswith("Outside the books N/A")
+
+        assert tab.column("Namespace") == ["ns0", "ns1"]
+        tab.follow("ns0")
+        assert tab.column("Pod") == ["p0", "p1"]
+        tab.follow("p1")
+        assert (tab.view.endswith("where=pod=p1&by=run"), tab.column("Devices")) == (True, ["3.0"])
+
+        tab.open("books?month=2026-03&by=account")
+        tab.follow("Unknown account")
+        assert tab.column("Namespace") == ["ns0", "ns1"]
+
+
+def test_a_time_in_which_the_clocks_change_has_both_offsets(tabs, gauger):
+    table = "job,start,end,gpus\n2,2025-10-24T00:00Z,2025-10-27T00:00Z,1\n"
+    with tabs(imported_hub(gauger, table, "timezone: Europe/Oslo\n")) as tab:
+        for view in ("job?id=2", "books?last=all"):
+            assert "24 Oct 2025, 02:00 UTC+02:00 \u2013 27 Oct 2025, 01:00 UTC+01:00" in tab.open(view).text_content()
+        assert "unmeasured time is never waste" in tab.open("findings?last=all").text_content()
+
+
+def test_long_names_leave_room_for_the_reports_last_column(browser, gauger):
+    names = ("a" * 150, "W" * 24, "short")
+    states = ("OUT_OF_MEMORY", "CANCELLED by 1001", "STOPPED_BY_THE_ADMINISTRATOR_FOR_MAINTENANCE")
+    rows = [f"{n},{names[n]},{names[n]},{states[n]},2026-03-02,2026-03-20 05:20,512\n" for n in range(3)]
+    gauger.write("gauger.yaml", "currency: EUR\nprices: [{per_hour: 2}]\n")
+    gauger.import_("csv", gauger.write("jobs.csv", "job,job_name,user,state,start,end,gpus\n" + "".join(rows)))
+    report = gauger.run("report", "--ledger", gauger.ledger, "--format", "html", "--by", "state,job_name").stdout
+    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+        page = context.new_page()
+        page.set_content(report)
+        tables = page.locator("div[style='overflow-x:auto']")
+        assert tables.evaluate_all("all => all.map(one => one.scrollWidth - one.clientWidth)") == [0] * 4
 
 
 def test_the_order_and_the_window_are_kept_and_the_downloads_follow_them(tab):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from html.parser import HTMLParser
 
 import pytest
@@ -98,6 +99,62 @@ def test_a_change_is_given_only_where_there_were_books(gauger, books):
     newcomer = gauger.report("--summary", *WEEK, "--where", "user=u3")["change"]
     assert (newcomer["allocated_hours"], newcomer["allocated_ratio"]) == (23, None)
     assert "nothing of this window" in Page(printed(gauger, "html", "--month", "2026-04")).text
+
+
+def test_cost_is_not_compared_with_a_window_that_was_mostly_unpriced(gauger, books):
+    books("user,start,end,gpus\nu1,2026-02-23,2026-03-16,1\n")
+    gauger.write("gauger.yaml", "prices: [{from: 2026-03-01, per_hour: 2}]\n")
+    summary = gauger.report("--summary", *WEEK)
+    assert pick([summary["change"]], "allocated_ratio", "cost", "cost_ratio") == [(0, None, None)]
+    assert summary["incomparable"] == ["cost"]
+    for text in (printed(gauger, "text", *WEEK), Page(printed(gauger, "html", *WEEK)).text):
+        assert "No change of cost is given: 100% of this window's hours had a price, and 14% of the previous" in text
+        assert "% on the previous" not in text
+    later = gauger.report("--summary", "--from", "2026-03-09", "--to", "2026-03-16")
+    assert (later["change"]["cost_ratio"], later["incomparable"]) == (0, [])
+
+
+def test_averages_leave_out_the_time_outside_the_books(gauger, books):
+    books("user,start,end,gpus\nu1,2026-03-10 23:00,2026-03-13 00:40,8\n")
+    month = ("--month", "2026-03")
+    summary = gauger.report("--summary", *month)
+    assert summary["mean_gpus"] == 8
+    assert pick(summary["points"][8:14], "booked_from", "booked_to") == [
+        (None, None),
+        ("2026-03-10T23:00:00Z", "2026-03-11T00:00:00Z"),
+        ("2026-03-11T00:00:00Z", "2026-03-12T00:00:00Z"),
+        ("2026-03-12T00:00:00Z", "2026-03-13T00:00:00Z"),
+        ("2026-03-13T00:00:00Z", "2026-03-13T00:40:00Z"),
+        (None, None),
+    ]
+    assert {(point["fleet"]["free_hours"], point["fleet"]["down_hours"]) for point in summary["points"]} == {
+        (None, None)
+    }
+    assert "8.00 GPUs on average in the time that the books cover" in printed(gauger, "text", *month)
+    columns = re.findall(r'<td height="(\d+)" bgcolor', printed(gauger, "html", *month))
+    assert len(columns) == 4 and len(set(columns)) == 1
+
+
+def test_pods_without_users_are_listed_by_namespace(gauger, books):
+    rows = [f"r{n},ns{n % 12},p{n},2026-03-02,2026-03-03,{1 + n % 12}" for n in range(13)]
+    books("\n".join(["run,namespace,pod,start,end,gpus", *rows]))
+    summary = gauger.report("--summary")
+    assert (summary["counts"]["users"], len(summary["rows"])) == (None, 12)
+    assert summary["rows"] == gauger.report("--by", "namespace")["rows"]
+    text = printed(gauger, "text")
+    assert re.search(r"Active users +N/A", text) and re.search(r"\nns0 +48.00", text) and "USER" not in text
+    assert "The largest 10 of 12 namespaces" in printed(gauger, "html")
+    assert printed(gauger, "csv").count("\nrow,ns") == 12
+    assert pick(gauger.report("--summary", "--by", "user")["rows"], "user") == [(None,)]
+    assert gauger.report("--summary", "--month", "2026-04")["mean_gpus"] is None
+
+
+def test_a_state_is_one_whoever_caused_it(gauger, books):
+    states = ("CANCELLED by 1001", "CANCELLED+", "cancelled", "Not started")
+    books("job,state,start,end,gpus\n" + "".join(f"{n},{s},2026-03-02,2026-03-03,1\n" for n, s in enumerate(states)))
+    summary = gauger.report("--summary")
+    assert pick(summary["states"], "state", "runs") == [("CANCELLED", 3), ("NOT STARTED", 1)]
+    assert summary["jobs"][0]["state"] == "CANCELLED"
 
 
 def test_the_last_whole_week_and_month_are_the_zones(gauger, books):

@@ -136,6 +136,36 @@ TEST_F(Summaries, UseChangesOnlyAgainstMeasuredUse) {
   EXPECT_EQ(third.utilization_ratio.difference(), 0.25);
 }
 
+TEST_F(Summaries, UseIsNotComparedWithAWindowThatWasMostlyUnmeasured) {
+  book(SpanKind::kHeld, "u1", 0, {0, 9 * kHour});
+  book(SpanKind::kHeld, "u1", 1, {0, kHour}, at(50));
+  book(SpanKind::kHeld, "u1", 0, {kDay, kDay + 10 * kHour}, at(50));
+  book(SpanKind::kHeld, "u1", 0, {2 * kDay, 2 * kDay + 20 * kHour}, at(50));
+  book(SpanKind::kHeld, "u1", 1, {2 * kDay, 2 * kDay + kQuarterHour});
+  post();
+  const Summary second = summary({{"last", "day"}, {"to", "2026-03-04"}});
+  EXPECT_EQ(second.changes().allocated_hours.ratio(), 0);
+  EXPECT_EQ(second.changes().used_hours.difference(), std::nullopt);
+  EXPECT_EQ(second.changes().idle_hours.ratio(), std::nullopt);
+  EXPECT_THAT(render(second, Format::kText, Zone("UTC")),
+              testing::HasSubstr("100% of this window's hours were measured, and 10% of the previous one's"));
+  // A quarter of an hour without a reading is no reason.
+  EXPECT_EQ(summary({{"last", "day"}, {"to", "2026-03-05"}}).changes().used_hours.ratio(), 1);
+}
+
+TEST(Changes, EnergyIsComparedOnlyBetweenWindowsMeteredAlike) {
+  const auto ratio_against = [](DeviceTime metered_before) {
+    Summary summary;
+    summary.report.total.amounts = {.allocated = 100, .metered = 50, .energy_millijoules = 8000};
+    summary.report.fleet.allocated = 100;
+    summary.previous = {{}, {{.allocated = 100, .metered = metered_before, .energy_millijoules = 4000}}};
+    return summary.changes().energy_kwh.ratio();
+  };
+  EXPECT_EQ(ratio_against(49), 1);
+  EXPECT_EQ(ratio_against(25), std::nullopt);
+  EXPECT_EQ(ratio_against(100), std::nullopt);
+}
+
 TEST_F(Summaries, AnyWindowAndAnyPointIsTheSumOfItsBuckets) {
   std::minstd_rand random(1);
   const auto below = [&](std::int64_t end) { return std::uniform_int_distribution<std::int64_t>(0, end - 1)(random); };

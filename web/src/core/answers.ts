@@ -24,8 +24,8 @@ export interface Amounts {
 
 export interface FleetHours {
   capacity_hours: number;
-  free_hours: number;
-  down_hours: number;
+  free_hours: number | null;
+  down_hours: number | null;
 }
 
 export interface Heading {
@@ -51,6 +51,9 @@ export interface Report extends Heading {
 export interface Point extends Amounts {
   from: string;
   to: string;
+  /** The part of it that the books span. */
+  booked_from: string | null;
+  booked_to: string | null;
   fleet: FleetHours | null;
 }
 

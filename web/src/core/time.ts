@@ -30,14 +30,20 @@ export function momentOf(time: string): string {
   return `${dayOf(time)} ${time.slice(0, 4)}, ${clockOf(time)}`;
 }
 
-export function zoneOf(time: string): string {
+function zoneOf(time: string): string {
   return /Z$|\+00:00$/.test(time) ? "UTC" : `UTC${time.slice(-6)}`;
 }
 
+/** It names the offsets only if the clocks changed within it. */
 export function spanOf(from: string, to: string): string {
+  if (zoneOf(from) !== zoneOf(to)) return `${momentOf(from)} ${zoneOf(from)} – ${momentOf(to)} ${zoneOf(to)}`;
   if (from.slice(0, 10) === to.slice(0, 10)) return `${momentOf(from)}–${clockOf(to)}`;
   const start = from.slice(0, 4) === to.slice(0, 4) ? `${dayOf(from)}, ${clockOf(from)}` : momentOf(from);
   return `${start} – ${momentOf(to)}`;
+}
+
+export function zonedSpanOf(from: string, to: string): string {
+  return zoneOf(from) === zoneOf(to) ? `${spanOf(from, to)} ${zoneOf(to)}` : spanOf(from, to);
 }
 
 export function duration(milliseconds: number): string {

@@ -1,6 +1,7 @@
 // Stacked steps over time, with a readout that follows the pointer or the arrow keys.
 import type { Point } from "../core/answers";
 import { type Child, h } from "../core/dom";
+import { UNKNOWN } from "../core/format";
 import { redraw, widthOf } from "../core/screen";
 import { spanOf } from "../core/time";
 import { timeTicks, valueTicks } from "./axes";
@@ -42,6 +43,11 @@ function moveCursor(to: typeof cursor): void {
   redraw();
 }
 
+/** Of a step in which the books begin or end, only their part is drawn and named. */
+function extentOf(point: Point): [from: string, to: string] {
+  return [point.booked_from ?? point.from, point.booked_to ?? point.to];
+}
+
 /** Each series is a tinted area under a line of its full colour. A step without it breaks both. */
 function layers({ points, series }: Chart, x: (time: string) => number, y: (value: number) => number): Child {
   const floors = points.map(() => 0);
@@ -51,7 +57,8 @@ function layers({ points, series }: Chart, x: (time: string) => number, y: (valu
       const floor = floors[place] ?? 0;
       const ceiling = floor + (height(point) ?? 0);
       floors[place] = ceiling;
-      const [left, right] = [x(point.from), x(point.to)];
+      const [from, to] = extentOf(point);
+      const [left, right] = [x(from), x(to)];
       // Alone, a measured zero keeps its line, which tells it from a gap.
       const isDrawn = series.length === 1 ? height(point) !== null : y(ceiling) < y(floor);
       if (!isDrawn || right <= left) return;
@@ -66,7 +73,7 @@ function layers({ points, series }: Chart, x: (time: string) => number, y: (valu
 
 function readout(point: Point, readings: Reading[], side: Record<string, string>): Child {
   const line = ({ label, text, tone }: Reading) => [h("dt", {}, tone && swatch(tone), label), h("dd", {}, text)];
-  const title = h("b", {}, spanOf(point.from, point.to));
+  const title = h("b", {}, spanOf(...extentOf(point)));
   return h("div.readout", { style: side }, title, h("dl", {}, readings.map(line)));
 }
 
@@ -76,7 +83,9 @@ function hatching(): Child {
 }
 
 export function chart(spec: Chart): Child {
-  const { name, height, points, series, tickText, readings, open } = spec;
+  const { name, height, points, series, tickText, open } = spec;
+  const readings = (point: Point) =>
+    point.booked_from ? spec.readings(point) : [{ label: "Outside the books", text: UNKNOWN }];
   const width = widthOf(name);
   const start = Date.parse(points[0]?.from ?? "");
   const length = Date.parse(points.at(-1)?.to ?? "") - start;
@@ -138,7 +147,7 @@ export function chart(spec: Chart): Child {
       "aria-valuemin": 0,
       "aria-valuemax": last,
       "aria-valuenow": place ?? last,
-      "aria-valuetext": spoken && `${spanOf(spoken.from, spoken.to)}: ${said(spoken).join(", ")}`,
+      "aria-valuetext": spoken && `${spanOf(...extentOf(spoken))}: ${said(spoken).join(", ")}`,
       style: { height: `${height}px` },
       on: {
         keydown,

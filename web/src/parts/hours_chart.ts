@@ -10,12 +10,18 @@ import { emptyState } from "./states";
 
 type Hours = Amounts & { fleet: FleetHours | null };
 
+/** Undefined for a part of the fleet, and null where no device was watched. */
+function nobodys(fleet: FleetHours | null, part: "free_hours" | "down_hours"): number | null | undefined {
+  if (!fleet) return undefined;
+  return fleet.capacity_hours > 0 ? fleet[part] : null;
+}
+
 const PARTS: { tone: string; label: string; of: (hours: Hours) => number | null | undefined }[] = [
   { tone: "used", label: "Used", of: (hours) => (isMeasured(hours) ? hours.used_hours : null) },
   { tone: "idle", label: "Idle", of: (hours) => (isMeasured(hours) ? hours.idle_hours : null) },
   { tone: "unmeasured", label: "Unmeasured", of: (hours) => hours.unmeasured_hours },
-  { tone: "free", label: "Free", of: (hours) => hours.fleet?.free_hours },
-  { tone: "down", label: "Down", of: (hours) => hours.fleet?.down_hours },
+  { tone: "free", label: "Free", of: (hours) => nobodys(hours.fleet, "free_hours") },
+  { tone: "down", label: "Down", of: (hours) => nobodys(hours.fleet, "down_hours") },
 ];
 
 function partsOf(hours: Hours) {
@@ -24,9 +30,10 @@ function partsOf(hours: Hours) {
   return known.map(({ tone, label, of }) => ({ tone, label, text: written(of(hours)) }));
 }
 
-/** As a height, it makes a column's area its amount, so a step that the window cuts is narrower and not lower. */
-export function perHour(value: number | null | undefined, { from, to }: Point): number | null {
-  return typeof value === "number" ? (value * HOUR) / (Date.parse(to) - Date.parse(from)) : null;
+/** As a height, it makes a column's area its amount, so a step that the window or the books cut is narrower and not lower. */
+export function perHour(value: number | null | undefined, point: Point): number | null {
+  const { booked_from: from, booked_to: to } = point;
+  return typeof value === "number" && from && to ? (value * HOUR) / (Date.parse(to) - Date.parse(from)) : null;
 }
 
 function legend(items: { tone: string; label: string; text?: string }[]): Child {

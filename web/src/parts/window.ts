@@ -4,7 +4,7 @@ import type { Heading } from "../core/answers";
 import { type Child, h } from "../core/dom";
 import { go, linkWith, type Parameters, parameter, parameters } from "../core/route";
 import { redraw } from "../core/screen";
-import { addDays, monthOf, spanOf, zoneOf } from "../core/time";
+import { addDays, monthOf, zonedSpanOf } from "../core/time";
 import { choices, menu } from "./controls";
 
 const ALL = "all";
@@ -49,7 +49,7 @@ export function windowTitle(): string {
 }
 
 export function exactWindow(answer: Heading | undefined): string {
-  return answer?.from && answer.to ? `${spanOf(answer.from, answer.to)} ${zoneOf(answer.to)}` : "";
+  return answer?.from && answer.to ? zonedSpanOf(answer.from, answer.to) : "";
 }
 
 function monthMenu(): Child {

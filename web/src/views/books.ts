@@ -15,7 +15,7 @@ import { jobLink } from "../parts/owner";
 import { emptyState, whenAnswered } from "../parts/states";
 import { type Column, table } from "../parts/table";
 import { datesForm, exactWindow, question, windowLink, windowPicker, windowTitle } from "../parts/window";
-import { breadcrumbs, conditions, drillLink, GROUPINGS, grouping, labelOf } from "./drill";
+import { breadcrumbs, conditions, drillLink, GROUPINGS, groupings, labelOf } from "./drill";
 
 const MOST_ROWS = "2000";
 const CALENDAR = ["day", "week", "month"];
@@ -121,10 +121,30 @@ function breakdown(asked: Asked<Report>, by: string, fields: string): Child {
   );
 }
 
-export function booksView(): View {
-  const by = grouping();
+function askBy(by: string) {
   const fields = by === "job" ? "job,job_name" : by;
-  const asked = ask("report", { ...question(), by: fields, limit: MOST_ROWS });
+  return { by, fields, asked: ask("report", { ...question(), by: fields, limit: MOST_ROWS }) };
+}
+
+function isNameless({ by, asked }: ReturnType<typeof askBy>): boolean {
+  const rows = asked.answer?.rows ?? [];
+  return rows.length > 0 && rows.every((row) => row[by] === null);
+}
+
+/** By the first field in which anybody has a name. */
+function askForRows(): ReturnType<typeof askBy> {
+  const [usual, ...standIns] = groupings();
+  const first = askBy(usual);
+  if (!isNameless(first)) return first;
+  for (const field of standIns) {
+    const other = askBy(field);
+    if (!isNameless(other)) return other;
+  }
+  return first;
+}
+
+export function booksView(): View {
+  const { by, fields, asked } = askForRows();
   const report = asked.answer;
   const file = "gauger-utilisation.html";
   const save = () => void download(file, "report", { ...question(), format: "html" });

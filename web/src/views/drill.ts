@@ -17,6 +17,13 @@ const BELOW = new Map([
   ["pod", "run"],
 ]);
 
+// Pods have no account, user or job, and a workstation's work has no account.
+const STAND_INS = new Map([
+  ["account", ["user", "namespace"]],
+  ["user", ["namespace"]],
+  ["job", ["namespace", "pod"]],
+]);
+
 export function labelOf(field: string): string {
   return field === "qos" ? "QOS" : inWords(field);
 }
@@ -35,8 +42,13 @@ function below(fields: string[]): string {
   return next && !fields.includes(next) ? next : (WAY_DOWN[deepest + 1] ?? "run");
 }
 
-export function grouping(): string {
-  return parameter("by") ?? below(conditions().map(({ field }) => field));
+/** The field that was chosen; or the next on the way down, and those to try if no row has a name in it. */
+export function groupings(): [string, ...string[]] {
+  const chosen = parameter("by");
+  if (chosen) return [chosen];
+  const fields = conditions().map(({ field }) => field);
+  const next = below(fields);
+  return [next, ...(STAND_INS.get(next) ?? []).filter((field) => !fields.includes(field))];
 }
 
 export function drillLink(field: string, value: string | number | null | undefined): string {
@@ -44,7 +56,9 @@ export function drillLink(field: string, value: string | number | null | undefin
   const others = conditions().filter((condition) => condition.field !== field);
   const path = [...others, { field, value: value ?? "" }];
   const where = path.map((condition) => `${condition.field}=${condition.value}`);
-  return linkWith({ where, by: below(path.map((condition) => condition.field)), rows: null });
+  // What lacks one name may lack the next, so the view chooses.
+  const by = (value ?? "") === "" ? null : below(path.map((condition) => condition.field));
+  return linkWith({ where, by, rows: null });
 }
 
 export function breadcrumbs(): Child {

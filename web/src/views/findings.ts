@@ -33,7 +33,7 @@ function totals({ count, hours, cost, currency }: Findings): Child {
 
 function list({ findings, count, currency }: Findings, rank: "hours" | "cost"): Child {
   if (count === 0) {
-    return emptyState("No findings in this window", "Only measured time is judged: imported history is never waste.");
+    return emptyState("No findings in this window", "Only measured time is judged: unmeasured time is never waste.");
   }
   const rest = `These are the first ${whole(findings.length)} of ${whole(count)}. The CSV has them all.`;
   return [findingList(findings, currency, rank), count > findings.length && h("p.aside", {}, rest)];

@@ -5,7 +5,7 @@ import { saveCsv } from "../core/download";
 import { amount, bytes, percent, power } from "../core/format";
 import { linkTo, type Parameters, parameter, parameters } from "../core/route";
 import { ask } from "../core/store";
-import { spanOf, zoneOf } from "../core/time";
+import { zonedSpanOf } from "../core/time";
 import { amountColumns, figureColumn, headlineAmounts, runColumns, textColumn } from "../parts/amounts";
 import { type Chart, chart } from "../parts/chart";
 import { csvButton, heading, joined, name, panel, saveButton } from "../parts/controls";
@@ -31,7 +31,7 @@ function facts(job: Job): Child {
     return values.length > 0 && fact(label, joined(values.map(link), ", "));
   };
   const labels = { user: "User", account: "Account", cluster: "Cluster", partition: "Partition", qos: "QOS" };
-  return h("dl.facts", {}, Object.entries(labels).map(named), fact("Held", `${spanOf(from, to)} ${zoneOf(to)}`));
+  return h("dl.facts", {}, Object.entries(labels).map(named), fact("Held", zonedSpanOf(from, to)));
 }
 
 function smallPlots({ points }: Timeline): Child {
