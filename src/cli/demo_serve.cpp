@@ -73,9 +73,10 @@ std::vector<DemoAgent> play_cluster(const settings::Settings& settings, Seconds 
     const std::string files = settings.file.parent_path() / name;
     write_demo_file(files + ".yaml", scenario);
     ledger::Ledger books(is_silent ? settings.ledger.string() : files + ".db", ledger::Ledger::Access::kWrite);
-    const auto last =
-        play(settings, files + ".yaml", {end - kClusterHistory, end - (is_silent ? kSilence : 0)}, books,
-             [&](double done) { progress.show("simulating a cluster", (played + done) / std::ssize(nodes)); });
+    const auto last = play(settings, files + ".yaml", {end - kClusterHistory, end - (is_silent ? kSilence : 0)}, books,
+                           [&](double done) {
+                             progress.show("simulating a cluster", (played + done) / static_cast<double>(nodes.size()));
+                           });
     ++played;
     if (is_silent) {
       const ManualClock then(last->time);

@@ -49,6 +49,7 @@ class Transfer {
         curl_slist_append(nullptr, "Content-Type: application/json"), curl_slist_free_all);
     set(CURLOPT_HTTPHEADER, headers.get());
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(json.size()));
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size is set above.
     set(CURLOPT_POSTFIELDS, json.data());
     return std::move(*this).get(target);
   }

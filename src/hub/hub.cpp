@@ -18,12 +18,12 @@ enum LaneNumber : std::size_t { kReportLane, kLookupLane, kShipmentLane, kSnapsh
 constexpr std::size_t kMostAgentsWaiting = 1500;
 constexpr std::size_t kMostHubConnections = 4096;
 
-const std::string& one_node(const std::string& node) {
+std::string one_node(const std::string& node) {
   if (node.empty()) throw UsageError("this is a hub, which has many nodes; name one, as in node=gpu01");
   return node;
 }
 
-const std::filesystem::path& made_ready(const std::filesystem::path& ledger) {
+std::filesystem::path made_ready(const std::filesystem::path& ledger) {
   try {
     const ledger::Ledger books(ledger, ledger::Ledger::Access::kWrite);
   } catch (const ledger::TryAgain&) {

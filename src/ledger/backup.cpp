@@ -116,7 +116,7 @@ void check_target(const Database& source, const fs::path& target, bool may_repla
   std::error_code ignored;
   if (fs::is_directory(target, ignored)) throw Error(target.string() + " is a folder; name a new file in it");
   // SQLite would also take that log for the copy's own.
-  if (fs::exists(fs::path(target) += "-wal", ignored) || fs::equivalent(target, source.file(), ignored)) {
+  if (fs::exists(target.string() + "-wal", ignored) || fs::equivalent(target, source.file(), ignored)) {
     throw Error(target.string() + " is a working ledger, or has the -wal file of one beside it; name a new file");
   }
   const auto status = fs::symlink_status(target, ignored);

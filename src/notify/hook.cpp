@@ -38,6 +38,7 @@ void Hook::post(std::string_view json, const std::string& idempotency_key, const
   if (!token.empty()) headers.push_back("Authorization: Bearer " + token);
   transfer.set_list(CURLOPT_HTTPHEADER, headers);
   transfer.set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(json.size()));
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size is set above.
   transfer.set(CURLOPT_POSTFIELDS, json.data());
   transfer.set(CURLOPT_WRITEFUNCTION, &keep_start_of_answer);
   transfer.set(CURLOPT_WRITEDATA, &answer);
