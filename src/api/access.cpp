@@ -33,10 +33,10 @@ std::optional<std::string> refusal_of(const http::Request& request, std::string_
 
 std::optional<std::string> refusal_of_host(const http::Request& request, std::string_view token) {
   if (is_for_anybody(request) || request.reach != http::Reach::kLoopback || !token.empty()) return {};
-  // A browser always sends one.
-  if (request.host.empty() || http::names_loopback(request.host)) return {};
-  return "without a token only localhost and loopback addresses are answered, and not " + quote(request.host) +
-         "; ask by one of those, or start gauger there with --token-file";
+  // Scripts may well ask by the machine's own name, which is often a loopback address.
+  if (!request.is_from_browser || http::names_loopback(request.host)) return {};
+  return "without a token a browser is answered only at localhost and loopback addresses, and not " +
+         quote(request.host) + "; ask by one of those, or start gauger there with --token-file";
 }
 
 std::optional<std::string> refusal_to_take(const http::Request& request, std::string_view ship_token) {

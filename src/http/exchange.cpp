@@ -94,6 +94,7 @@ Request Exchange::head() const {
           .authorization = std::string(message[beast::field::authorization]),
           .last_event_id = std::string(message["Last-Event-ID"]),
           .host = std::string(message[beast::field::host]),
+          .is_from_browser = message[beast::field::user_agent].starts_with("Mozilla/"),
           .accepts_gzip = accepts_gzip(message[beast::field::accept_encoding])};
 }
 

@@ -27,6 +27,8 @@ struct Request {
   std::string last_event_id;
   // The value of that header.
   std::string host;
+  // By its User-Agent.
+  bool is_from_browser = false;
   bool accepts_gzip = false;
   // It came by a Unix socket, from root or from the user that we run as.
   bool is_from_owner = false;

@@ -30,8 +30,10 @@ def program(name):
 
 
 def memory():
-    """A folder in memory, if one has room. Each database is 300 files, which a disk is slow to delete."""
+    """A folder in memory, if one has room and TMPDIR names no other. A disk is slow to delete a database's files."""
     folder = Path("/dev/shm")
+    if "TMPDIR" in os.environ:
+        return None
     is_usable = os.access(folder, os.W_OK) and not os.statvfs(folder).f_flag & os.ST_NOEXEC
     return folder if is_usable and shutil.disk_usage(folder).free > 4 << 30 else None
 

@@ -15,6 +15,7 @@ from hub_rig import SHIP_TOKEN, SHIPMENTS, SHIPPER, SNAPSHOTS, device, holding, 
 READ_TOKEN = "r34d-0nly"
 READER = {"Authorization": f"Bearer {READ_TOKEN}"}
 OPEN = ("/metrics", "/healthz")
+BROWSER = {"User-Agent": "Mozilla/5.0"}
 NOBODY = 65534
 
 
@@ -184,15 +185,16 @@ def test_a_bad_snapshot_is_refused_whole_with_its_reason(gauger, store):
     assert 'gauger_hub_received_total{kind="snapshot",outcome="refused"} 21\n' in hub.get("/metrics")
 
 
-def test_without_a_token_loopback_answers_only_to_its_own_names(gauger):
+def test_without_a_token_loopback_answers_a_browser_only_by_its_own_names(gauger):
     for server in (gauger.hub(), gauger.agent("--simulate", "demo")):
         for host in ("localhost", "LOCALHOST.:80", "gpus.localhost", "127.0.0.2:9455", "[::1]", "[::1]:9455"):
-            assert server.request("/api/v1/fleet", {"Host": host})[0] == 200, host
+            assert server.request("/api/v1/fleet", BROWSER | {"Host": host})[0] == 200, host
         for host in ("example.test", "localhost.example.test:80", "127.0.0.1.example.test", "0.0.0.0", "[::2]:1"):
-            assert {server.request(path, {"Host": host})[0] for path in ("/", "/api/v1/fleet")} == {403}, host
-            assert {server.request(path, {"Host": host})[0] for path in OPEN} == {200}
+            assert {server.request(path, BROWSER | {"Host": host})[0] for path in ("/", "/api/v1/fleet")} == {403}, host
+            assert {server.request(path, BROWSER | {"Host": host})[0] for path in OPEN} == {200}
+            assert server.request("/api/v1/ps", {"Host": host})[0] == 200
     guarded = gauger.hub("--token-file", gauger.write("token", READ_TOKEN))
-    assert guarded.request("/api/v1/fleet", READER | {"Host": "example.test"})[0] == 200
+    assert guarded.request("/api/v1/fleet", READER | BROWSER | {"Host": "example.test"})[0] == 200
 
 
 def test_long_answers_are_compressed_for_those_who_ask_and_none_is_stored(gauger):

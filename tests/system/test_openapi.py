@@ -338,7 +338,7 @@ def test_an_empty_hub_answers_as_described(gauger):
     hub = Site(start_hub(gauger), Judge())
     for route in ("ps", "fleet", "health", "report", "findings", "timeline"):
         hub.ask(API + route, token=None)
-        hub.ask(API + route, token=None, headers={"Host": "example.org"}, status=403)
+        hub.ask(API + route, token=None, headers={"Host": "example.org", "User-Agent": "Mozilla/5.0"}, status=403)
     hub.ask(API + "report", {"summary": "true"}, token=None)
     hub.ask(API + "snapshot", token=None, status=400)
     for path in (SHIPMENTS, SNAPSHOTS):
