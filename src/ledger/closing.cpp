@@ -66,7 +66,11 @@ void check_within_books(Database& database, const Closing& month, const settings
 
 void check_place(const Closing& month, const std::vector<Closing>& closed, const settings::Zone& zone) {
   for (const Closing& other : closed) {
-    if (!is_whole_months(other.time, zone)) throw UsageError(in_another_zone(other, zone));
+    const Seconds start = other.time.from;
+    if (other.month == month.month || !other.time.within(month.time).empty() ||
+        zone.start_of(cctz::civil_day(zone.local(start))) != start) {
+      throw UsageError(in_another_zone(other, zone));
+    }
     if (other.had_prices && !month.had_prices) {
       throw Error(other.month + " was closed with prices, and none are set now; name their file with --config");
     }
