@@ -42,4 +42,4 @@ configure() {
 # compile FOLDER TARGET...
 compile() { cmake --build "$1" --parallel "$JOBS" --target "${@:2}" >&2; }
 
-run_unit_tests() { ctest --test-dir "$1" --parallel "$JOBS" --timeout 600 --no-tests=error --output-on-failure; }
+run_unit_tests() { ctest --test-dir "$1" --parallel "$JOBS" --timeout 1500 --no-tests=error --output-on-failure; }

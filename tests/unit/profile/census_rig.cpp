@@ -161,7 +161,13 @@ void await_program(int pid) {
 }
 
 ::testing::AssertionResult is_about(double seconds, double burned) {
-  return ::testing::AssertionResult(seconds > burned - kRounding && seconds < burned + 0.045) << seconds << " s";
+  // What the processes take to start and end, which ASan's memory makes several times as much.
+#ifdef __SANITIZE_ADDRESS__
+  constexpr double kOverhead = 0.2;
+#else
+  constexpr double kOverhead = 0.045;
+#endif
+  return ::testing::AssertionResult(seconds > burned - kRounding && seconds < burned + kOverhead) << seconds << " s";
 }
 
 double cpu_of(int pid) { return std::chrono::duration<double>(census::cpu_time_of(pid).value()).count(); }
