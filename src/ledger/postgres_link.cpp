@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include <array>
+#include <utility>
 
 #include "base/text.h"
 #include "ledger/store.h"

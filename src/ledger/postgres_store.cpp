@@ -4,6 +4,7 @@
 #include <list>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "base/text.h"
 #include "ledger/postgres_link.h"

@@ -1,6 +1,7 @@
 #include "ledger/shipped_spans.h"
 
 #include <set>
+#include <utility>
 
 #include "ledger/batches.h"
 
