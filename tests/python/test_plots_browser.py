@@ -72,20 +72,25 @@ def test_the_live_plot_changes_in_place_while_a_cell_is_busy_and_leaks_nothing(l
     def line():
         return live.locator("path[fill=none]").first.get_attribute("d")
 
+    def keeps_nothing_of(updates):
+        before = lab.held()
+        after(updates)
+        grown.append({kind: count - before[kind] for kind, count in lab.held().items()})
+        # A picture has about 100 nodes, and a few may be on their way out.
+        return grown[-1]["nodes"] < 600 and grown[-1]["jsEventListeners"] < 10
+
+    grown = []
     busy = lab.start("while not os.path.exists('enough'): time.sleep(0.02)")
     try:
         first = line()
         until(lambda: line() != first, "another line")
         after(3)
-        before = lab.held()
-        after(12)
-        grown = {kind: count - before[kind] for kind, count in lab.held().items()}
+        # A leak shows in every stretch. What JupyterLab sets up late, when it is idle, shows in one.
+        assert any(keeps_nothing_of(12) for _ in range(5)), grown
         photograph(lab, live, "live")
     finally:
         (lab.folder / "enough").touch()
     lab.finish()
-    # A picture has about 100 nodes, and a few may be on their way out.
-    assert grown["nodes"] < 600 and grown["jsEventListeners"] < 10, grown
     assert (live.locator(".jp-OutputArea-child").count(), busy.locator(".jp-OutputArea-child").count()) == (1, 0)
 
     lab.run("%perfmonitor_stop")
