@@ -7,6 +7,7 @@ BUILD_PACKAGES=(
   'libcurl4-openssl-dev|libcurl4-gnutls-dev|libcurl4-nss-dev'
   libssl-dev nlohmann-json3-dev libyaml-cpp-dev libcsv-dev libcctz-dev libcli11-dev libfmt-dev libsqlite3-dev
   libpq-dev zlib1g-dev esbuild libcrypt-dev libncurses-dev libkainjow-mustache-dev libgtest-dev libgmock-dev
+  libnghttp2-dev libprotobuf-dev protobuf-compiler
 )
 # shellcheck disable=SC2034  # These three are for the scripts that source this file.
 {
@@ -15,7 +16,7 @@ BUILD_PACKAGES=(
     python3-aiosmtpd python3-jsonschema openapi-specification
   )
   LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck python3-venv git)
-  SERVER_PACKAGES=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server)
+  SERVER_PACKAGES=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server containerd runc busybox-static)
 }
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }

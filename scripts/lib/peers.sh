@@ -3,6 +3,7 @@
 
 PEERS=$BUILD/peers
 NVML_PACKAGE=nvidia-nvml-dev==13.5.79
+KUBERNETES_PACKAGES=(kubernetes-{server,node,client}=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0)
 
 fetch_prometheus() {
   [[ -d $PEERS/prometheus ]] || unpack_package prometheus "$PEERS/prometheus" || return
@@ -47,8 +48,24 @@ fetch_postgresql() {
   unpack_package "postgresql-client-$version" "$PEERS/postgresql-client"
 }
 
-# Those that a hub stores in and sends to.
+# Debian has no API server or kubelet. micromamba writes the folder's name into its files, so a mark says it is whole.
+fetch_kubernetes() {
+  local folder=$PEERS/kubernetes
+  [[ $(cat "$folder/packages" 2>/dev/null) != "${KUBERNETES_PACKAGES[*]}" ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    say "Kubernetes comes from conda-forge, which needs micromamba on PATH"
+    return 1
+  fi
+  say "unpacking ${KUBERNETES_PACKAGES[*]} into $folder"
+  rm -rf "$folder" &&
+    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
+      "${KUBERNETES_PACKAGES[@]}" </dev/null >&2 &&
+    echo "${KUBERNETES_PACKAGES[*]}" >"$folder/packages"
+}
+
+# Those that a hub stores in and sends to, and that an agent asks about pods.
 fetch_cluster_peers() {
   fetch_postgresql || go_without PostgreSQL
   fetch_alertmanager || go_without Alertmanager
+  fetch_kubernetes || go_without Kubernetes
 }

@@ -1,6 +1,7 @@
 """Tests of the built program, as users run it."""
 
 import pytest
+from control_plane import control_plane  # noqa: F401
 from harness import Gauger, fail_a_skip_in_ci
 from postgres import postgres, store  # noqa: F401
 

@@ -175,7 +175,7 @@ def test_test_unpacks_its_peers_once_and_installs_no_server(machine):
         wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\n")
 
     assert "1 passed" in machine.run("test", "-DGAUGER_WERROR=ON").stdout
-    assert not re.search("prometheus|slurm|munge|mariadb", " ".join(machine.installation()))
+    assert not re.search("prometheus|slurm|munge|mariadb|containerd", " ".join(machine.installation()))
     assert machine.calls("cmake -S .* -DGAUGER_WERROR=ON$")
     peers = machine.checkout / "build/peers"
     assert sorted(path.name for path in peers.iterdir()) == ["nvml", "prometheus", "promtool"]
@@ -187,6 +187,20 @@ def test_a_peer_that_cannot_be_fetched_fails_only_ci(machine):
     assert machine.run("test", REFUSE="download").stderr.count("its tests will skip") == 2
     assert not (machine.checkout / "build/peers/prometheus").exists()
     assert "may not skip" in machine.run("test", status=1, CI="true").stderr
+
+
+def test_kubernetes_comes_from_conda_forge_alone_and_only_once_it_is_whole(machine):
+    fetch = 'source "${0%/*}/peers.sh"; fetch_kubernetes || go_without Kubernetes'
+    assert re.search("needs micromamba on PATH\n.*its tests will skip", machine.call(fetch).stderr)
+    assert "may not skip" in machine.call(fetch, status=1, CI="true").stderr
+
+    machine.program("bin/micromamba", 'echo "micromamba $*" >>"$HOME/calls"; mkdir -p "$5/bin"; [ -z "$BREAK" ]')
+    assert "its tests will skip" in machine.call(fetch, BREAK="1").stderr
+    assert "skip" not in machine.call(fetch).stderr
+    assert machine.calls("micromamba create .* --override-channels --channel conda-forge kubernetes-server=1.34.3 ")
+    assert (machine.checkout / "build/peers/kubernetes/bin").is_dir()
+    machine.call(fetch)
+    assert not machine.calls("micromamba")
 
 
 @pytest.mark.parametrize(("fault", "suite"), [({"UNIT_STATUS": "1"}, "unit"), ({"BREAK": "1"}, "system")])
