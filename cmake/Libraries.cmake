@@ -9,9 +9,10 @@ find_package(PostgreSQL REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(MUSTACHE_HEADERS kainjow/mustache.hpp REQUIRED)
+find_program(PROTOC protoc REQUIRED)
 
 # These have no CMake package, or one whose target's name differs between distributions.
-foreach(name cctz csv ncursesw tinfo yaml-cpp)
+foreach(name cctz csv ncursesw nghttp2 protobuf-lite tinfo yaml-cpp)
   find_library(${name}_LIBRARY ${name} REQUIRED)
   add_library(system::${name} UNKNOWN IMPORTED)
   set_target_properties(system::${name} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY})

@@ -13,7 +13,7 @@ BUILD_PACKAGES=(
 {
   TEST_PACKAGES=(
     python3-pytest python3-pip python3-venv git ca-certificates openssl sqlite3 patchelf iproute2 tmux chromium
-    python3-aiosmtpd python3-jsonschema openapi-specification
+    python3-aiosmtpd python3-jsonschema openapi-specification python3-grpcio python3-protobuf
   )
   LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck python3-venv git)
   SERVER_PACKAGES=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server containerd runc busybox-static)
