@@ -64,15 +64,16 @@ def reserve_port():
 class ControlPlane:
     """Arguments are further flags of the API server, and win over the usual ones. Requests are the admin's."""
 
-    def __init__(self, *flags):
+    def __init__(self, *flags, host="127.0.0.1", port=None):
         self._etcd_program, self._server_program = program("etcd"), program("kube-apiserver")
         self._scratch = tempfile.TemporaryDirectory(prefix="gauger-k8s-")
         self._holders = [reserve_port() for _ in range(3)]
         self._etcd = self._server = None
         self.flags = list(flags)
         self.home = Path(self._scratch.name)
-        self.port, self._etcd_port, self._peer_port = (holder.getsockname()[1] for holder in self._holders)
-        self.url = f"https://127.0.0.1:{self.port}"
+        free_port, self._etcd_port, self._peer_port = (holder.getsockname()[1] for holder in self._holders)
+        self.host, self.port = host, port or free_port
+        self.url = f"https://{self.host}:{self.port}"
         # The server's certificate is its own authority, and that of client certificates signed with `key`.
         self.certificate, self.key = self.home / "server.crt", self.home / "server.key"
         self.admin_token = secrets.token_hex(16)
@@ -98,7 +99,7 @@ class ControlPlane:
     def _make_keys(self):
         for command in (
             "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 30 -subj /CN=control-plane"
-            " -addext subjectAltName=IP:127.0.0.1,DNS:localhost -keyout server.key -out server.crt",
+            f" -addext subjectAltName=IP:{self.host},DNS:localhost -keyout server.key -out server.crt",
             "ecparam -name prime256v1 -genkey -noout -out accounts.key",
         ):
             subprocess.run(["openssl", *command.split()], cwd=self.home, capture_output=True, check=True)
@@ -133,7 +134,7 @@ class ControlPlane:
         self._server = self._launch(
             self._server_program,
             f"--etcd-servers=http://127.0.0.1:{self._etcd_port}",
-            *("--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", f"--secure-port={self.port}"),
+            *(f"--bind-address={self.host}", f"--advertise-address={self.host}", f"--secure-port={self.port}"),
             *("--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/24"),
             *("--tls-cert-file=server.crt", "--tls-private-key-file=server.key", "--client-ca-file=server.crt"),
             *("--token-auth-file=tokens.csv", "--authorization-mode=RBAC", "--allow-privileged"),
@@ -171,7 +172,7 @@ class ControlPlane:
             "Authorization": f"Bearer {token or self.admin_token}",
             "Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json",
         }
-        connection = http.client.HTTPSConnection("127.0.0.1", self.port, timeout=120, context=self._tls)
+        connection = http.client.HTTPSConnection(self.host, self.port, timeout=120, context=self._tls)
         try:
             connection.request(method, path, None if body is None else json.dumps(body), headers)
             response = connection.getresponse()

@@ -138,9 +138,9 @@ def remove_cgroup(cgroup):
         cgroup.rmdir()
 
 
-def clear_up(folder):
+def clear_up(folder, *cgroups):
     deadline = time.monotonic() + 60
-    for cgroup in (CGROUPS / controller / folder.name for controller in CONTROLLERS):
+    for cgroup in cgroups or (CGROUPS / controller / folder.name for controller in CONTROLLERS):
         while cgroup.exists():
             try:
                 remove_cgroup(cgroup)
@@ -153,4 +153,4 @@ def clear_up(folder):
 
 if __name__ == "__main__":
     sys.stdin.read()
-    clear_up(Path(sys.argv[1]))
+    clear_up(*map(Path, sys.argv[1:]))
