@@ -1,0 +1,42 @@
+#pragma once
+
+#include "kube/api.h"
+#include "kube/fields.h"
+
+namespace gauger::kube {
+
+// Which objects to ask for.
+struct Selection {
+  // One for each version of the API, the best first.
+  std::vector<std::string> paths;
+  // The cluster need not have any of them.
+  bool is_optional = false;
+  http::Pairs selectors;
+  bool metadata_only = false;
+  // Of one object.
+  Fields fields;
+  int page_size = 500;
+};
+
+// Where a list's objects and a watch's events go. `add` and `change` return false for an object that cannot be read.
+class Mirror {
+ public:
+  virtual ~Mirror() = default;
+  // Forgets what a list that was not completed has added.
+  virtual void begin_list() = 0;
+  virtual bool add(const wire::Json& object) = 0;
+  virtual void end_list() = 0;
+  virtual bool change(const wire::Json& object, bool is_deleted) = 0;
+};
+
+struct Listing {
+  // The one that answered. Empty if the selection is optional, and none did.
+  std::string path;
+  std::string version;
+  std::uint64_t unreadable = 0;
+};
+
+// Reads every page into the mirror, as of one moment. Throws as Api::call does.
+Listing list_into(Mirror& mirror, Api& api, const Selection& selection, const std::stop_token& stop);
+
+}  // namespace gauger::kube
