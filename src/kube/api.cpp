@@ -24,4 +24,8 @@ std::string escaped(std::string_view name) {
   return text;
 }
 
+bool is_name(std::string_view name) {
+  return !name.empty() && name != "." && name != ".." && name.find_first_of("/%") == std::string_view::npos;
+}
+
 }  // namespace gauger::kube

@@ -57,5 +57,7 @@ std::shared_ptr<Api> connect(const std::filesystem::path& kubeconfig, const sett
 
 // A name as one segment of a path.
 std::string escaped(std::string_view name);
+// Whether an object could have that name. The server takes even an escaped slash for the start of a subresource.
+bool is_name(std::string_view name);
 
 }  // namespace gauger::kube

@@ -17,7 +17,7 @@ struct Resource {
 // Empty if a tenant has written something that is no version.
 std::string path_of_version(const std::string& api_version) {
   const auto parts = split(api_version, '/');
-  if (parts.size() > 2 || parts.front().empty() || parts.back().empty()) return {};
+  if (parts.size() > 2 || !std::ranges::all_of(parts, is_name)) return {};
   return parts.size() == 1 ? "/api/" + escaped(parts[0]) : "/apis/" + escaped(parts[0]) + "/" + escaped(parts[1]);
 }
 
@@ -46,7 +46,7 @@ std::optional<Resource> resource_of(Api& api, const Controller& controller, cons
 std::optional<Controller> controller_above(Api& api, const std::string& namespace_name, const Controller& controller,
                                            const std::stop_token& stop) {
   std::string path = path_of_version(controller.api_version);
-  if (path.empty() || controller.name.empty()) return std::nullopt;
+  if (path.empty() || !is_name(controller.name)) return std::nullopt;
   try {
     const auto resource = resource_of(api, controller, path, stop);
     if (!resource) return std::nullopt;

@@ -11,6 +11,8 @@ constexpr Duration kFirstBackOff = std::chrono::seconds{1};
 constexpr Duration kLongestBackOff = std::chrono::seconds{30};
 // A watch that brings nothing has worked if it lasts this long.
 constexpr Duration kSoundWatch = std::chrono::seconds{10};
+// The server agrees to a watch first, and only then sends what we have missed, or says that it cannot.
+constexpr Duration kCatchingUp = std::chrono::seconds{2};
 constexpr Duration kAbsentKindPause = std::chrono::minutes{5};
 constexpr Seconds kShortestWatch = 5 * kMinute;
 
@@ -57,18 +59,21 @@ Duration Follower::turn(const std::stop_token& stop) {
   } catch (const Refusal& refusal) {
     if (ends_resuming(refusal.status())) version_.clear();
     if (const auto* postponement = dynamic_cast<const Postponement*>(&refusal)) asked = postponement->pause();
-    report(refusal.what(), 1);
+    report(refusal.what());
   } catch (const std::exception& error) {
-    report(error.what(), 1);
+    report(error.what());
   }
   const bool has_worked = has_advanced_ || (opened_ && clock_.uptime() - *opened_ >= kSoundWatch);
   if (has_worked) back_off_ = {};
+  if (!has_worked && !has_failed) report("the watch of " + path_ + " ended as soon as it began");
   return has_worked && !has_failed ? Duration{} : asked + next_pause();
 }
 
 WatchStatus Follower::status() const {
   const std::scoped_lock lock(mutex_);
-  return status_;
+  WatchStatus status = status_;
+  if (caught_up_ && clock_.uptime() >= *caught_up_) status.problem.clear();
+  return status;
 }
 
 void Follower::list(const std::stop_token& stop) {
@@ -94,7 +99,8 @@ void Follower::watch(const std::stop_token& stop) {
 void Follower::take(std::string_view bytes) {
   if (!opened_) {
     opened_ = clock_.uptime();
-    report("", 0);
+    const std::scoped_lock lock(mutex_);
+    if (!caught_up_) caught_up_ = *opened_ + kCatchingUp;
   }
   try {
     while (!bytes.empty()) {
@@ -124,7 +130,10 @@ void Follower::apply(const wire::Json& event) {
   const wire::Json& object = value_at(event, "object");
   if (type == "ERROR") throw_error_event(object, path_);
   if (type == "ADDED" || type == "MODIFIED" || type == "DELETED") {
-    if (!mirror_.change(object, type == "DELETED")) report("", 1);
+    if (!mirror_.change(object, type == "DELETED")) {
+      const std::scoped_lock lock(mutex_);
+      ++status_.errors;
+    }
   } else if (type != "BOOKMARK") {
     throw Error("its type is " + quote(type));
   }
@@ -134,10 +143,11 @@ void Follower::apply(const wire::Json& event) {
   }
 }
 
-void Follower::report(std::string problem, std::uint64_t errors) {
+void Follower::report(std::string problem) {
   const std::scoped_lock lock(mutex_);
   status_.problem = std::move(problem);
-  status_.errors += errors;
+  ++status_.errors;
+  caught_up_.reset();
 }
 
 Duration Follower::next_pause() {

@@ -24,7 +24,7 @@ class Follower {
   void watch(const std::stop_token& stop);
   void take(std::string_view bytes);
   void apply(const wire::Json& event);
-  void report(std::string problem, std::uint64_t errors);
+  void report(std::string problem);
   Duration next_pause();
   std::int64_t random_between(std::int64_t least, std::int64_t most);
 
@@ -47,6 +47,8 @@ class Follower {
 
   mutable std::mutex mutex_;
   WatchStatus status_;
+  // The uptime at which the problem is over, if the watch that has been resumed stays open.
+  std::optional<Duration> caught_up_;
 };
 
 }  // namespace gauger::kube

@@ -123,7 +123,7 @@ std::vector<Pod> list_pods(Api& api, const std::string& node, const std::stop_to
 
 std::optional<Pod> get_pod(Api& api, const std::string& namespace_name, const std::string& name,
                            const std::stop_token& stop) {
-  if (namespace_name.empty() || name.empty()) return std::nullopt;
+  if (!is_name(namespace_name) || !is_name(name)) return std::nullopt;
   const Fields fields = pod_fields({});
   const std::string path = "/api/v1/namespaces/" + escaped(namespace_name) + "/pods/" + escaped(name);
   try {
