@@ -24,7 +24,10 @@ Options mode_options() {
 Options node_options() {
   return {{"simulate", kValue, "SCENARIO", "Play a scenario file, or `demo`, on stand-in drivers"},
           {"node-name", kValue, "NAME", "This node's name; by default Slurm's, or the host's"},
-          {"cluster", kValue, "NAME", "Its cluster's name; by default Slurm's"}};
+          {"cluster", kValue, "NAME", "Its cluster's name; by default Slurm's"},
+          {"kubernetes", kSwitch, "", "Pods hold this node's devices"},
+          {"kubeconfig", kValue, "FILE", "How to reach their cluster; by default KUBECONFIG, or as a pod"},
+          {"kubelet-root", kValue, "FOLDER", "By default /var/lib/kubelet"}};
 }
 
 Options feed_options() {

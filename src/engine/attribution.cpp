@@ -1,11 +1,12 @@
 #include "engine/attribution.h"
 
 #include <algorithm>
-#include <map>
 #include <span>
 #include <unordered_set>
 
 #include "base/text.h"
+#include "engine/container_use.h"
+#include "engine/run_finder.h"
 #include "engine/tenancy.h"
 
 namespace gauger::engine {
@@ -28,48 +29,6 @@ std::optional<double> utilization_of_slices(std::span<const Device> slices) {
   }
   return sum;
 }
-
-// Finds the run of each process: its job, else its pod, else its container, else its Unix user's own work.
-class RunFinder {
- public:
-  explicit RunFinder(const Observation& seen) : seen_(seen) {
-    for (const Allocation& allocation : seen.schedule.allocations) {
-      const Allocation*& newest = jobs_[allocation.run.owner.job];
-      if (newest == nullptr || allocation.start >= newest->start) newest = &allocation;
-    }
-  }
-
-  const Run& run_of(const ProcessIdentity& process) {
-    if (!process.slurm_job.empty()) {
-      if (const auto job = jobs_.find(process.slurm_job); job != jobs_.end()) return job->second->run;
-      // The ledger moves its hours to the real run once the scheduler names it.
-      return keep(join(std::array{seen_.node, process.slurm_job, process.user}, "/").insert(0, "job/"),
-                  {.user = process.user, .job = process.slurm_job});
-    }
-    // A pod chooses its own Unix user, so that says nothing of who pays.
-    if (!process.pod_uid.empty()) return keep("pod/" + process.pod_uid, {.pod_uid = process.pod_uid});
-    if (!process.container_id.empty()) {
-      return keep("container/" + process.container_id, {.user = process.user, .container_id = process.container_id});
-    }
-    return keep("user/" + seen_.node + "/" + process.user, {.user = process.user});
-  }
-
-  const Run& unattributed() { return keep("unattributed/" + seen_.node, {}); }
-
- private:
-  const Run& keep(const std::string& key, Owner owner) {
-    const auto [place, is_new] = runs_.try_emplace(key);
-    if (is_new) {
-      owner.cluster = seen_.cluster;
-      place->second = {.key = key, .owner = std::move(owner)};
-    }
-    return place->second;
-  }
-
-  const Observation& seen_;
-  std::unordered_map<std::string, const Allocation*> jobs_;
-  std::map<std::string, Run> runs_;
-};
 
 class Attributor {
  public:
@@ -175,7 +134,8 @@ class Attributor {
       process.start_ticks = identity->start_ticks;
       process.started = identity->started;
       process.owner = run.owner;
-      if (!identity->pod_uid.empty()) process.owner.pod_uid = identity->pod_uid;
+      if (process.owner.pod_uid.empty()) process.owner.pod_uid = identity->pod_uid;
+      process.owner.container = runs_.container_of(*identity);
       process.owner.container_id = identity->container_id;
     }
     return process;
@@ -208,6 +168,7 @@ class Attributor {
       if (granted == 0 || allocation.end) continue;
       holders.push_back(
           {.run = allocation.run, .granted = granted, .source = seen_.schedule.status.name, .since = allocation.start});
+      holders.back().containers = containers_on(allocation, uuid);
     }
     return holders;
   }
@@ -237,8 +198,12 @@ Snapshot attribute(const Observation& seen, const Snapshot* previous) {
   Snapshot snapshot{.time = seen.time, .uptime = seen.uptime, .node = seen.node, .simulated = seen.sample.simulated};
   snapshot.collectors = seen.sample.collectors;
   if (!seen.schedule.status.name.empty()) snapshot.collectors.push_back(seen.schedule.status);
+  std::ranges::copy(seen.schedule.other_statuses, std::back_inserter(snapshot.collectors));
   snapshot.xids = seen.sample.xids;
   snapshot.ended = ended_holdings(seen);
+  for (const Allocation& allocation : seen.schedule.allocations) {
+    if (allocation.end) snapshot.ended_runs.push_back(allocation.run);
+  }
 
   Attributor attributor(seen, previous);
   std::vector<DeviceSample> samples = seen.sample.devices;

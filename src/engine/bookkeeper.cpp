@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
 #include "base/text.h"
@@ -111,6 +112,7 @@ std::vector<Booking> Bookkeeper::record(const std::shared_ptr<const Snapshot>& s
 
   if (booked_ && now > booked_until_) book(*snapshot, {booked_until_, now});
   if (now > booked_until_ || (now == booked_until_ && !booked_)) {
+    name_ended(*snapshot);
     booked_ = snapshot;
     booked_until_ = now;
     settle_ended(*snapshot);
@@ -215,6 +217,15 @@ void Bookkeeper::settle_ended(const Snapshot& snapshot) {
                                      scaled(ended.share, ended.device.fraction), ended.source, ended.held});
   }
   settled_ = std::move(listed);
+}
+
+void Bookkeeper::name_ended(const Snapshot& snapshot) {
+  std::unordered_map<std::string_view, const Run*> posted;
+  for (const Run& run : booked_ ? std::span(booked_->ended_runs) : std::span<const Run>{}) posted[run.key] = &run;
+  for (const Run& run : snapshot.ended_runs) {
+    const auto earlier = posted.find(run.key);
+    if (earlier == posted.end() || *earlier->second != run) postings_.ended_runs[run.key] = run;
+  }
 }
 
 std::optional<Int128> Bookkeeper::energy_of(const Device& device, Interval time) const {

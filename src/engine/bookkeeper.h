@@ -40,6 +40,7 @@ class Bookkeeper {
   void book_family(Family family, Interval time, std::optional<Int128> energy, const Snapshot& latest);
   void book_tenant(const Tenant& tenant, const Stretch& stretch);
   void settle_ended(const Snapshot& snapshot);
+  void name_ended(const Snapshot& snapshot);
   std::optional<Int128> energy_of(const Device& device, Interval time) const;
 
   Duration tolerance_;

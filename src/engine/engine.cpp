@@ -61,6 +61,7 @@ std::shared_ptr<const Snapshot> Engine::snapshot() {
   if (scheduler_) {
     std::vector<DeviceInfo> devices(seen.sample.devices.size());
     std::ranges::transform(seen.sample.devices, devices.begin(), &DeviceSample::info);
+    scheduler_->observe(seen.sample);
     seen.schedule = scheduler_->schedule(devices, patience);
   }
 

@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "engine/container_use.h"
+
 namespace gauger::engine {
 namespace {
 
@@ -40,11 +42,6 @@ void share_utilization(const std::vector<Occupant>& occupants, std::optional<dou
   }
 }
 
-template <class Number>
-void add_known(std::optional<Number>& sum, const std::optional<Number>& more) {
-  if (more) sum = sum.value_or(0) + *more;
-}
-
 // Adds each process to its run's tenant, which is made if the run holds nothing. Returns how many runs are present.
 std::size_t seat(std::vector<Tenant>& tenants, const std::vector<Occupant>& occupants) {
   std::map<std::string, std::size_t> places;
@@ -77,9 +74,7 @@ void give_shares(std::vector<Tenant>& tenants, bool scheduled) {
 
 // What is known of a holder none of whose processes was seen on the device.
 void describe_absent(Tenant& holder, const Occupancy& occupancy, bool alone) {
-  const bool may_be_there = !occupancy.listed || std::ranges::any_of(occupancy.occupants, [](const Occupant& one) {
-    return one.process->role == Role::kUnattributed;
-  });
+  const bool may_be_there = !occupancy.is_complete();
   if (!may_be_there) {
     holder.has_process = false;
     holder.memory_bytes = 0;
@@ -123,6 +118,7 @@ std::vector<Tenant> settle_tenancy(Occupancy occupancy) {
       tenant.utilization_ratio = occupancy.utilization_ratio;
       tenant.estimated = false;
     }
+    measure_containers(tenant, occupancy);
   }
   return tenants;
 }

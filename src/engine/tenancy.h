@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "model/snapshot.h"
@@ -20,7 +21,19 @@ struct Occupancy {
   // False if the driver would not say, and `occupants` are those last seen there that still live.
   bool listed = true;
   std::optional<double> utilization_ratio;
+
+  // Whoever is not among `occupants` is not there.
+  bool is_complete() const {
+    return listed && std::ranges::none_of(occupants, [](const Occupant& one) {
+             return one.process->role == Process::Role::kUnattributed;
+           });
+  }
 };
+
+template <class Number>
+void add_known(std::optional<Number>& sum, const std::optional<Number>& more) {
+  if (more) sum = sum.value_or(0) + *more;
+}
 
 // The rules of shares and use on one device. Gives each process its part of the device's utilisation too.
 std::vector<Tenant> settle_tenancy(Occupancy occupancy);

@@ -11,10 +11,10 @@ constexpr std::size_t kMostNames = 3;
 // "alice (job 12)", "pod ml/train-0".
 std::string name_of(const Owner& owner) {
   std::string work;
-  if (!owner.job.empty()) {
-    work = "job " + owner.job;
-  } else if (!owner.pod.empty()) {
+  if (!owner.pod.empty()) {
     work = "pod " + (owner.namespace_name.empty() ? "" : owner.namespace_name + "/") + owner.pod;
+  } else if (!owner.job.empty()) {
+    work = "job " + owner.job;
   } else if (!owner.pod_uid.empty()) {
     work = "pod " + owner.pod_uid;
   } else if (!owner.container_id.empty()) {

@@ -94,7 +94,8 @@ Fields pod_fields(const LabelFilter& labels) {
                 "metadata.ownerReferences",
                 "spec.resourceClaims.name",
                 "status.extendedResourceClaimStatus.resourceClaimName",
-                "status.phase"};
+                "status.phase",
+                "status.startTime"};
   fields.add_keys("metadata.labels", labels).add_keys("metadata.annotations", is_kept_annotation);
   fields.add("status.conditions", {"type", "status", "lastTransitionTime"});
   for (const ContainerGroup& group : kContainerGroups) {

@@ -42,4 +42,14 @@ std::vector<Assignment> list_assignments(const std::filesystem::path& socket, Du
   return all;
 }
 
+std::vector<std::string> list_offered_ids(const std::filesystem::path& socket, Duration timeout) {
+  listing::Offered answer;
+  if (!answer.ParseFromString(grpc::call(socket, "/v1.PodResourcesLister/GetAllocatableResources", {}, timeout))) {
+    throw Error("the answer of the kubelet at " + printable(socket.native()) + " is no list of devices");
+  }
+  std::vector<std::string> ids;
+  for (const auto& devices : answer.devices()) ids.insert(ids.end(), devices.ids().begin(), devices.ids().end());
+  return ids;
+}
+
 }  // namespace gauger::kubelet

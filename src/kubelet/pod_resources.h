@@ -37,5 +37,7 @@ inline std::filesystem::path pod_resources_socket(const std::filesystem::path& k
 
 // In the kubelet's order. Throws an Error that names the socket and the cause.
 std::vector<Assignment> list_assignments(const std::filesystem::path& socket, Duration timeout);
+// The ids of all the healthy devices that the plugins offer, given out or not. Throws likewise.
+std::vector<std::string> list_offered_ids(const std::filesystem::path& socket, Duration timeout);
 
 }  // namespace gauger::kubelet

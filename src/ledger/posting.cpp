@@ -52,6 +52,9 @@ void post(Ledger& ledger, const Postings& postings) {
   for (const auto& [uuid, device] : postings.devices) devices[uuid] = save_device(database, postings.node, device);
   std::map<std::string, RunRow> runs{{"", {}}};
   for (const auto& [key, run] : postings.runs) runs[key] = save_run(database, run);
+  for (const auto& [key, run] : postings.ended_runs) {
+    if (find_run(database, key)) runs[key] = save_run(database, run);
+  }
 
   for (const auto& [key, span] : postings.spans) {
     if (span.ended > booked_until) post_span(database, key, span, runs.at(key.run_key), devices.at(key.device_uuid));

@@ -20,6 +20,8 @@ std::vector<SpanRow> holdings_of(Database& database, Id run_id, const std::strin
 
 // While the scheduler did not answer, the job's processes were booked to a run that had only the job's id.
 void adopt_unnamed(Database& database, const RunRow& run, Interval held) {
+  // A pod has its key before it has a name, and its job may have thousands of others.
+  if (!run.run.owner.pod_uid.empty()) return;
   static const std::string sql =
       select_spans() + " WHERE run_id = ? AND ended + 0 > ? AND started < ? AND source <> 'prometheus'";
   for (const RunRow& unnamed : runs_of_job(database, run.run)) {

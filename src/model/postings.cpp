@@ -24,6 +24,7 @@ void Postings::absorb(Postings&& later) {
   simulated = simulated || later.simulated;
   booked_until = std::max(booked_until, later.booked_until);
   overlay(runs, later.runs);
+  overlay(ended_runs, later.ended_runs);
   overlay(devices, later.devices);
   for (auto& [key, span] : later.spans) {
     Span& kept = spans[key];

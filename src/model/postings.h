@@ -80,6 +80,8 @@ struct Postings {
   // By key and by UUID: all that the rest refers to.
   std::map<std::string, Run> runs;
   std::map<std::string, DeviceInfo> devices;
+  // By key: the last names of runs that have ended. One that the ledger does not have is passed over.
+  std::map<std::string, Run> ended_runs;
   std::map<SpanKey, Span> spans;
   std::vector<Settlement> settlements;
   std::vector<Event> events;

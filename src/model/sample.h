@@ -40,7 +40,7 @@ struct DeviceSample {
 struct CollectorStatus {
   enum class State { kAbsent, kWorking, kFailing };
 
-  // `nvml`, `dcmi`, `amdgpu`, `kernel_log`, `slurm` or `ledger`.
+  // Such as `nvml`, `kernel_log`, `slurm`, `kubelet` or `ledger`.
   std::string name;
   State state = State::kAbsent;
   // Working: its version. Otherwise the cause and the cure.

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "model/container.h"
 #include "model/event.h"
 #include "model/incident.h"
 #include "model/run.h"
@@ -47,6 +48,8 @@ struct Tenant {
   std::optional<std::uint64_t> memory_bytes;
   std::optional<double> utilization_ratio;
   bool estimated = false;
+  // Of a pod: those that were given this device.
+  std::vector<ContainerUse> containers;
 
   bool is_scheduled() const { return source != kByProcess; }
 };
@@ -127,6 +130,8 @@ struct Snapshot {
   // Slices follow their parent.
   std::vector<Device> devices;
   std::vector<EndedHolding> ended;
+  // The scheduler's last word on each run that has lately ended, whether or not it was given a device.
+  std::vector<Run> ended_runs;
   std::vector<CollectorStatus> collectors;
   // Why some processes cannot be seen, and the cure.
   std::string blindness;

@@ -2,11 +2,26 @@
 
 #include <utility>
 
+#include "base/host_name.h"
+#include "base/text.h"
 #include "engine/settling.h"
 #include "host/processes.h"
+#include "kube/api.h"
+#include "owners/kubernetes.h"
 #include "owners/slurm.h"
 
 namespace gauger::modes {
+namespace {
+
+owners::KubernetesOptions kubernetes_options(const settings::Settings& settings, const std::string& node) {
+  return {.node = node,
+          .cluster = settings.cluster,
+          .labels = {settings.user_label, settings.account_label, settings.trusts_pod_labels},
+          .kubelet_root = settings.kubelet_root,
+          .hami_root = settings.hami_root};
+}
+
+}  // namespace
 
 LocalEngine::LocalEngine(const settings::Settings& settings, const std::string& scenario, const Clock& clock)
     : clock_(clock), examiner_(settings.health, settings.limits) {
@@ -24,7 +39,11 @@ LocalEngine::LocalEngine(const settings::Settings& settings, const std::string& 
     if (options.node.empty()) options.node = simulation_->node();
   }
   if (settings.kernel_log) libraries.kernel_log = *settings.kernel_log;
-  if (!scheduler && settings.slurm) {
+  if (settings.kubernetes) {
+    if (options.node.empty()) options.node = to_lower(short_host_name());
+    scheduler = owners::watch_kubernetes(kube::connect(settings.kubeconfig, settings::current_environment()),
+                                         kubernetes_options(settings, options.node), clock);
+  } else if (!scheduler && settings.slurm) {
     scheduler = owners::watch_slurm({.node = options.node,
                                      .poll_interval = settings.slurm_poll_interval,
                                      .proc_root = settings.proc_root,

@@ -1,1 +1,1 @@
-gauger_layer(owners USES host)
+gauger_layer(owners USES host kube kubelet)

@@ -31,9 +31,10 @@ class SlurmClient {
   // The dear one: the controller sends all of its jobs, and squeue picks out the node's.
   std::vector<JobRow> all_jobs(const std::string& node) const;
   JobResources resources(const Run& run, const std::string& node) const;
+  // Any other of Slurm's commands, which the variables of our caller's shell then cannot steer.
+  std::string ask(std::vector<std::string> arguments, const std::string& after_times = "") const;
 
  private:
-  std::string ask(std::vector<std::string> arguments, const std::string& after_times = "") const;
   std::vector<JobRow> jobs(const std::string& filter, const std::string& node) const;
 
   Runner run_;

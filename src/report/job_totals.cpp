@@ -11,11 +11,13 @@ namespace {
 // No byte of UTF-8.
 constexpr char kBetweenJobNames = '\xFF';
 
-// The user is part of it, as a scheduler gives its ids out again.
+// The user is part of it, as a scheduler gives its ids out again, and so is the namespace, as each has its own names.
 std::string job_key_of(const ledger::Item& item) {
   const bool has_id = !item[Field::kJob].empty();
   std::string key(1, has_id ? 'j' : 'r');
-  for (const Field field : {Field::kCluster, Field::kUser}) key.append(item[field]).append(1, kBetweenJobNames);
+  for (const Field field : {Field::kCluster, Field::kUser, Field::kNamespace}) {
+    key.append(item[field]).append(1, kBetweenJobNames);
+  }
   return key.append(item[has_id ? Field::kJob : Field::kRun]);
 }
 
@@ -32,7 +34,7 @@ void scan_holdings(ledger::Database& database, const ledger::Scan& scan) {
 // Keeps only a key and a number of each job, as a month can have a million. Returns the keys of the largest.
 std::vector<std::string> count_jobs(ledger::Database& database, ledger::Query query, std::size_t top,
                                     Summary& summary) {
-  query.by = {Field::kCluster, Field::kUser, Field::kJob, Field::kState};
+  query.by = {Field::kCluster, Field::kUser, Field::kNamespace, Field::kJob, Field::kState};
   ledger::Tally tally(query);
   auto fields = tally.fields();
   if (std::ranges::count(fields, Field::kRun) == 0) fields.push_back(Field::kRun);

@@ -42,6 +42,15 @@ bool is_first_of(std::string_view word, const std::string& first, const std::str
   return word == first;
 }
 
+bool is_on(const std::string& text) {
+  const std::string word = to_lower(text);
+  return word == "true" || (word != "false" && is_first_of(word, "on", "off"));
+}
+
+void read_owner_labels(Settings& settings, const std::string& text) {
+  settings.trusts_pod_labels = is_first_of(to_lower(text), "pod", "namespace");
+}
+
 void read_slurm(Settings& settings, const std::string& text) {
   settings.slurm = is_first_of(to_lower(text), "auto", "off");
 }
@@ -149,6 +158,17 @@ constexpr auto kKeys = std::to_array<Key>({
     {"shards_per_gpu", &read_shards},
     {"proc_root", &Settings::proc_root},
     {"sys_root", &Settings::sys_root},
+    {"kubernetes", +[](Settings& into, Text text) { into.kubernetes = is_on(text); }},
+    {"kubeconfig", &Settings::kubeconfig},
+    {"kubelet_root", &Settings::kubelet_root},
+    {"user_label", +[](Settings& into, Text text) { into.user_label = name_of(text); }},
+    {"account_label", +[](Settings& into, Text text) { into.account_label = name_of(text); }},
+    {"owner_labels", &read_owner_labels},
+    {"hami_root", &Settings::hami_root},
+    {"hami_metrics", +[](Settings& into, Text text) { into.hami_metrics = trim(text); }},
+    {"node_condition", +[](Settings& into, Text text) { into.node_condition = is_on(text); }},
+    {"node_taint", +[](Settings& into, Text text) { into.node_taint = is_on(text); }},
+    {"slurm_drain", +[](Settings& into, Text text) { into.slurm_drain = is_on(text); }},
     {"timezone", +[](Settings& into, Text text) { into.timezone = Zone(text); }},
     {"currency", +[](Settings& into, Text text) { into.prices.currency = name_of(text); }},
     {"kernel_log", &read_kernel_log},

@@ -61,6 +61,23 @@ struct Settings {
   // Nothing if it was not set, and empty if it is off.
   std::optional<std::filesystem::path> kernel_log;
 
+  bool kubernetes = false;
+  std::filesystem::path kubeconfig;
+  std::filesystem::path kubelet_root = "/var/lib/kubelet";
+  // The keys of the labels that say who pays. They are the Namespace's, unless a pod's own are to be believed.
+  std::string user_label = "gauger/user";
+  std::string account_label = "gauger/account";
+  bool trusts_pod_labels = false;
+  // Where the device plugin keeps each soft-sliced container's folder.
+  std::filesystem::path hami_root = "/usr/local/hami-vnpu-core";
+  // The address at which an agent serves HAMi's metrics.
+  std::string hami_metrics;
+
+  // What an agent tells the cluster of a failed device.
+  bool node_condition = false;
+  bool node_taint = false;
+  bool slurm_drain = false;
+
   HealthRules health;
   PolicyLimits limits;
 

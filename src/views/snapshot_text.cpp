@@ -54,7 +54,10 @@ void add_devices(Table& table, const Snapshot& snapshot, const std::string& node
   }
 }
 
-std::string label_of(const Process& process) { return fmt::format("{}[{}]", process.name, process.pid); }
+std::string label_of(const Process& process) {
+  const std::string& container = process.owner.container;
+  return fmt::format("{}{}[{}]", container.empty() ? "" : container + ":", process.name, process.pid);
+}
 
 std::string list_of(const std::vector<const Process*>& processes, std::optional<bool> has_process) {
   if (processes.empty()) return std::string(has_process == false ? "none" : kUnknown);
@@ -174,8 +177,8 @@ std::string headroom_of(const Device& device) {
 
 std::string work_of(const Run& run) {
   const Owner& owner = run.owner;
-  if (!owner.job.empty()) return "job " + (run.job_alias.empty() ? owner.job : run.job_alias) + " " + run.job_name;
   if (!owner.pod.empty()) return "pod " + owner.namespace_name + "/" + owner.pod;
+  if (!owner.job.empty()) return "job " + (run.job_alias.empty() ? owner.job : run.job_alias) + " " + run.job_name;
   if (!owner.pod_uid.empty()) return "pod " + owner.pod_uid.substr(0, owner.pod_uid.find('-'));
   return owner.container_id.empty() ? "" : "container " + owner.container_id.substr(0, kShortId);
 }

@@ -87,6 +87,16 @@ void visit_members(MaybeConst<Process> auto& process, const auto& visit) {
   visit("owner", process.owner);
 }
 
+void visit_members(MaybeConst<ContainerUse> auto& container, const auto& visit) {
+  visit("name", container.name);
+  visit("position", container.position);
+  visit("memory_limit_bytes", container.memory_limit_bytes);
+  visit("memory_bytes", container.memory_bytes);
+  visit("self_reported", container.self_reported);
+  visit("utilization_ratio", container.utilization_ratio);
+  visit("estimated", container.estimated);
+}
+
 void visit_members(MaybeConst<Tenant> auto& tenant, const auto& visit) {
   visit("share", AsRatio{tenant.share});
   visit("granted_share", AsRatio{tenant.granted});
@@ -100,6 +110,7 @@ void visit_members(MaybeConst<Tenant> auto& tenant, const auto& visit) {
   visit("memory_bytes", tenant.memory_bytes);
   visit("utilization_ratio", tenant.utilization_ratio);
   visit("estimated", tenant.estimated);
+  visit("containers", tenant.containers);
 }
 
 void visit_members(MaybeConst<Telemetry> auto& telemetry, const auto& visit) {

@@ -15,6 +15,7 @@ from google.protobuf import descriptor_pb2, descriptor_pool, json_format, messag
 MESSAGES = {
     "Empty": [],
     "ListPodResourcesResponse": ["1 pod_resources PodResources[]"],
+    "AllocatableResourcesResponse": ["1 devices ContainerDevices[]"],
     "PodResources": ["1 name string", "2 namespace string", "3 containers ContainerResources[]"],
     "ContainerResources": [
         "1 name string",
@@ -75,13 +76,14 @@ def decode(title, data):
 class Service:
     """Serves one method on a Unix socket. It can be stopped and started again, and is a context manager."""
 
-    def __init__(self, socket, service, method):
+    def __init__(self, socket, service, method, **others):
         self.socket = Path(socket)
         self.calls = 0
         # While this is a grpc.StatusCode and a message, every call gets them.
         self.refusal = None
+        handlers = {method: self._serve} | others
         self._methods = grpc.method_handlers_generic_handler(
-            service, {method: grpc.unary_unary_rpc_method_handler(self._serve)}
+            service, {name: grpc.unary_unary_rpc_method_handler(serve) for name, serve in handlers.items()}
         )
         self._server = None
 
@@ -115,8 +117,14 @@ class PodResources(Service):
     """`pods` is the answer, by namespace and name, in the API's own fields. A test may change it at any time."""
 
     def __init__(self, kubelet_root):
-        super().__init__(Path(kubelet_root, "pod-resources", "kubelet.sock"), "v1.PodResourcesLister", "List")
+        socket = Path(kubelet_root, "pod-resources", "kubelet.sock")
+        super().__init__(socket, "v1.PodResourcesLister", "List", GetAllocatableResources=self._allocatable)
         self.pods = {}
+        # All the healthy ids, by resource.
+        self.offered = {}
+
+    def _allocatable(self, *_):
+        return encode("AllocatableResourcesResponse", {"devices": container("", self.offered)["devices"]})
 
     def put(self, namespace, name, *containers):
         self.pods[namespace, name] = {"namespace": namespace, "name": name, "containers": list(containers)}
