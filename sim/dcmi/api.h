@@ -125,6 +125,9 @@ int dcmi_get_device_power_info(int card, int chip, int* deciwatts);
 int dcmi_mcu_get_power_info(int card, int* deciwatts);
 int dcmi_get_device_resource_info(int card, int chip, ProcMemInfo* infos, int* count);
 int dcmi_get_device_info(int card, int chip, int main, unsigned sub, void* buffer, unsigned* size);
+int dcmi_set_destroy_vdevice(int card, int chip, unsigned id);
+int dcmi_get_device_share_enable(int card, int chip, int* is_enabled);
+int dcmi_set_device_share_enable(int card, int chip, int is_enabled);
 
 int dcmiv2_init();
 int dcmiv2_get_dcmi_version(char* version, int length);

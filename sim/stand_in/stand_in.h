@@ -19,6 +19,10 @@ struct Session {
   std::vector<Device> table;
   // The chips whose flaky process list has just failed.
   std::set<std::string> just_failed;
+  // The chips that several containers may open.
+  std::set<std::string> shared;
+  // The vNPUs that this program has destroyed, by their chip and id.
+  std::set<std::pair<std::string, int>> destroyed;
 };
 
 // Plays what was attached, or else the file named by GAUGER_SCENARIO. Null, after a message, if there is neither.

@@ -50,6 +50,8 @@ struct Command {
   std::vector<Options> options;
   // Returns the exit status, or throws. A group has none.
   int (*run)(const Arguments&) = nullptr;
+  // For one that takes another program's place: turns that program's flags into ours.
+  std::vector<std::string> (*respell)(const std::vector<std::string>& words) = nullptr;
 };
 
 // One file defines each.
@@ -75,6 +77,7 @@ Command status_command();
 Command policy_command();
 Command process_command();
 Command topology_command();
+Command device_plugin_command();
 // It reads its own flags, which follow the original's rules. `words` are those after its name.
 int run_dcgm_exporter(std::span<char*> words);
 

@@ -107,7 +107,7 @@ Words in_order(const std::vector<Command>& commands, Words words) {
   if (command == commands.end()) throw UsageError("unknown command " + quote(*name) + "; `gauger --help` lists them");
   const bool is_group = command->run == nullptr && name + 1 != words.end();
   std::rotate(words.begin(), name, name + (is_group ? 2 : 1));
-  return words;
+  return command->respell != nullptr ? command->respell(words) : words;
 }
 
 }  // namespace

@@ -113,7 +113,8 @@ static_assert(sizeof(VnpuList) == 360 && offsetof(VnpuList, computing) == 208);
 struct VnpuInfo {
   unsigned id;
   alignas(8) char profile[16];
-  unsigned char before_computing[88];
+  unsigned status, is_container_used;
+  unsigned char before_computing[80];
   ComputingResource computing;
 };
 static_assert(sizeof(VnpuInfo) == 264 && offsetof(VnpuInfo, computing.utilization_percent) == 172);
@@ -157,6 +158,9 @@ struct Api {
   Function<int, int, ChipInfo*> old_chip_info{library, "dcmi_get_device_chip_info"};
   Function<int, int, DdrInfo*> ddr{library, "dcmi_get_device_memory_info_v3"};
   Function<int, int*> card_power{library, "dcmi_mcu_get_power_info"};
+  Function<int, int, int*> get_sharing{library, "dcmi_get_device_share_enable"};
+  Function<int, int, int> set_sharing{library, "dcmi_set_device_share_enable"};
+  Function<int, int, unsigned> destroy_vnpu{library, "dcmi_set_destroy_vdevice"};
 
   Function<> v2_init{library, "dcmiv2_init"};
   Function<char*, int> v2_version{library, "dcmiv2_get_dcmi_version"};

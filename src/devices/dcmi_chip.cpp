@@ -41,6 +41,11 @@ Health health_of(unsigned level) {
   return level < kLevels.size() ? kLevels[level] : Health::kUnknown;
 }
 
+bool has_dropped(int health_code, unsigned level) {
+  return health_code == kNotReady || health_code == kNoSuchDevice ||
+         (health_code == kSuccess && level == kHealthAbsent);
+}
+
 }  // namespace
 
 Chip::Chip(std::shared_ptr<Context> context, Address address, int chips_on_card, int position)
@@ -149,21 +154,34 @@ std::vector<DeviceSample> Chip::read_slices() {
   return *std::move(samples);
 }
 
+bool Chip::get_acquainted(Duration now) {
+  line_.set_time(now);
+  if (!identified_ || now >= next_identification_) identify(now);
+  fails_to_identify_ = !identified_;
+  if (!identified_ || now < next_description_) return false;
+  describe();
+  next_description_ = !name_.empty() && info_.minor ? Duration::max() : now + kRetryPause;
+  return true;
+}
+
+std::optional<unsigned> Chip::read_alarm_level(Duration now) {
+  get_acquainted(now);
+  unsigned level = 0;
+  const int code = line_.ask("health", [&] { return line_.api().health(address(), &level); });
+  if (has_dropped(code, level)) identified_ = false;
+  return identified_ && code == kSuccess ? std::optional(level) : std::nullopt;
+}
+
 std::vector<DeviceSample> Chip::read(const Moment& now, const Introduce& introduce) {
   const Api& api = line_.api();
-  line_.set_time(now.uptime);
-  if (!identified_ || now.uptime >= next_identification_) identify(now.uptime);
-  fails_to_identify_ = !identified_;
-  if (identified_ && now.uptime >= next_description_) {
-    describe();
+  if (get_acquainted(now.uptime)) {
     locate();
-    next_description_ = !name_.empty() && info_.minor ? Duration::max() : now.uptime + kRetryPause;
     introduce(info_);
   }
 
   unsigned level = 0;
   const int health_code = line_.ask("health", [&] { return api.health(address(), &level); });
-  if (health_code == kNotReady || health_code == kNoSuchDevice || (health_code == kSuccess && level == kHealthAbsent)) {
+  if (has_dropped(health_code, level)) {
     // The chip that comes back at this address may be another.
     identified_ = false;
     listed_ = true;

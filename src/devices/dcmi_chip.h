@@ -15,7 +15,14 @@ class Chip final : public Probe {
   std::vector<DeviceSample> read(const Moment& now, const Introduce& introduce) override;
   bool fails_to_identify() const override { return fails_to_identify_; }
 
+  // For one who manages the chip, and takes no readings.
+  const std::string& name() const { return name_; }
+  Line& line() { return line_; }
+  std::optional<unsigned> read_alarm_level(Duration now);
+
  private:
+  // Whether it has described the chip anew.
+  bool get_acquainted(Duration now);
   void identify(Duration now);
   void describe();
   void locate();

@@ -25,19 +25,37 @@ void add_activity(Line& line, unsigned id, DeviceSample& vnpu) {
   }
 }
 
-}  // namespace
-
-std::optional<std::vector<DeviceSample>> read_vnpus(Line& line, const DeviceInfo& chip) {
-  std::vector<DeviceSample> samples;
+// A chip that cannot have any has none.
+std::optional<VnpuList> list_vnpus(Line& line) {
   VnpuList list{};
   const int code = line.ask("vNPUs", [&] { return query(line, kListVnpus, list); });
-  if (is_unsupported(code)) return samples;
+  if (is_unsupported(code)) return VnpuList{};
   if (code != kSuccess || list.count > std::size(list.ids)) return std::nullopt;
+  return list;
+}
 
-  for (const unsigned id : std::span(list.ids, list.count)) {
+}  // namespace
+
+std::optional<std::vector<VnpuInfo>> read_idle_vnpus(Line& line) {
+  const auto list = list_vnpus(line);
+  if (!list) return std::nullopt;
+  std::vector<VnpuInfo> idle;
+  for (const unsigned id : std::span(list->ids, list->count)) {
     VnpuInfo vnpu{.id = id};
     if (!line.ok(query(line, kDescribeVnpu, vnpu))) return std::nullopt;
-    const double fraction = static_cast<double>(vnpu.computing.ai_cores) / list.computing.ai_cores;
+    if (vnpu.is_container_used == 0) idle.push_back(vnpu);
+  }
+  return idle;
+}
+
+std::optional<std::vector<DeviceSample>> read_vnpus(Line& line, const DeviceInfo& chip) {
+  const auto list = list_vnpus(line);
+  if (!list) return std::nullopt;
+  std::vector<DeviceSample> samples;
+  for (const unsigned id : std::span(list->ids, list->count)) {
+    VnpuInfo vnpu{.id = id};
+    if (!line.ok(query(line, kDescribeVnpu, vnpu))) return std::nullopt;
+    const double fraction = static_cast<double>(vnpu.computing.ai_cores) / list->computing.ai_cores;
     if (std::isnan(fraction) || fraction <= 0 || fraction > 1) return std::nullopt;
     // A vNPU has no UUID, and its id may come back with another size.
     const std::string profile = text_in(vnpu.profile);

@@ -3,6 +3,7 @@
 The messages are declared here from the kubelet's published API, and not from the .proto files under test.
 """
 
+import contextlib
 import queue
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -153,12 +154,21 @@ class Registration(Service):
     def __init__(self, kubelet_root):
         super().__init__(Path(kubelet_root, "device-plugins", "kubelet.sock"), "v1beta1.Registration", "Register")
         self.requests = []
+        # Whether it then keeps a ListAndWatch open, as the kubelet does.
+        self.watches = True
+        self._connections = contextlib.ExitStack()
+
+    def stop(self):
+        super().stop()
+        self._connections.close()
 
     def answer(self, request):
         request = decode("RegisterRequest", request)
         # The kubelet calls the plugin back before it answers.
-        with Plugin(self.socket.with_name(request.endpoint)) as plugin:
-            plugin.options()
+        plugin = self._connections.enter_context(Plugin(self.socket.with_name(request.endpoint)))
+        plugin.options()
+        if self.watches:
+            plugin.watch()
         self.requests.append(request)
         return b""
 

@@ -1,0 +1,1 @@
+gauger_layer(plugin USES devices owners)
