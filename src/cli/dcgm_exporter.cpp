@@ -4,10 +4,12 @@
 #include <thread>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "base/version.h"
 #include "cli/command.h"
 #include "cli/signals.h"
 #include "compat/exporter.h"
+#include "compat/exporter_cluster.h"
 #include "compat/exporter_flags.h"
 #include "modes/modes.h"
 
@@ -16,6 +18,8 @@ namespace {
 
 // An agent that takes longer over its first answer does not hold up the start.
 constexpr Duration kFirstPatience = std::chrono::seconds{1};
+constexpr Duration kKubeletTimeout = std::chrono::seconds{10};
+constexpr Duration kBetweenKubeletQuestions = std::chrono::seconds{1};
 
 void warn_of(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) log_line("warning: " + warning);
@@ -37,16 +41,32 @@ void take_systemd_socket(http::Address& address, const settings::Environment& en
   }
 }
 
-// The thread is never joined, as an agent may keep it waiting.
-std::future<void> keep_refreshing(compat::Exporter& exporter, engine::Feed& feed, Duration period) {
+// As in dcgm-exporter, a cluster that cannot be found costs only the labels that need it.
+std::shared_ptr<compat::KubeletPods> pods_of(const compat::KubernetesOptions& options,
+                                             const settings::Settings& settings,
+                                             const settings::Environment& environment) {
+  std::unique_ptr<compat::PodDetails> details;
+  try {
+    const std::string node = to_lower(compat::host_name_of(settings));
+    details = compat::watch_pod_details(options, node, settings.kubeconfig, environment);
+  } catch (const Error& error) {
+    warn_of({std::string("pods get no UID, labels or claims: ") + error.what()});
+  }
+  const auto socket = options.socket.empty() ? kubelet::pod_resources_socket(settings.kubelet_root) : options.socket;
+  const auto ask = [socket] { return kubelet::list_assignments(socket, kKubeletTimeout); };
+  return std::make_shared<compat::KubeletPods>(options, ask, std::move(details), system_clock());
+}
+
+// The thread is never joined, as an agent or a kubelet may keep it waiting.
+std::future<void> keep_refreshing(std::function<void()> refresh, Duration period) {
   std::promise<void> first;
   auto done = first.get_future();
-  std::thread([&exporter, &feed, period, first = std::move(first)]() mutable {
-    exporter.refresh(feed);
+  std::thread([refresh = std::move(refresh), period, first = std::move(first)]() mutable {
+    refresh();
     first.set_value();
     for (;;) {
       std::this_thread::sleep_for(period);
-      exporter.refresh(feed);
+      refresh();
     }
   }).detach();
   return done;
@@ -89,10 +109,20 @@ int run_dcgm_exporter(std::span<char*> words) {
   // Looking at our own engine's snapshot costs nothing, so we see each one soon after it is taken.
   const bool is_remote = options.own.contains("connect");
   const Duration period = options.own.contains("embedded") ? settings.interval / 2 : settings.interval;
-  compat::Exporter exporter(std::move(options.series), web, {period, is_remote}, system_clock());
   const sigset_t signals = prepare_to_serve();
+  const auto pods = options.kubernetes.is_on ? pods_of(options.kubernetes, settings, environment) : nullptr;
+  compat::Exporter::Troubles troubles;
+  if (pods) {
+    options.series.pods = [pods](const Snapshot& snapshot) { return pods->on(snapshot); };
+    options.series.names_all_pods = options.kubernetes.shows_replicas;
+    troubles = [pods] { return pods->troubles(); };
+  }
+  compat::Exporter exporter(std::move(options.series), web, {period, is_remote}, system_clock(), std::move(troubles));
   const auto feed = modes::open_feed(options.own, settings);
-  keep_refreshing(exporter, *feed, period).wait_for(kFirstPatience);
+  if (pods) {
+    keep_refreshing([pods] { pods->refresh(); }, std::max(period, kBetweenKubeletQuestions)).wait_for(kFirstPatience);
+  }
+  keep_refreshing([&] { exporter.refresh(*feed); }, period).wait_for(kFirstPatience);
   serve(exporter, options.address, web.tls, signals);
 }
 

@@ -1,1 +1,1 @@
-gauger_layer(compat USES engine http views LIBRARIES crypt system::csv)
+gauger_layer(compat USES engine http kube kubelet owners views LIBRARIES crypt system::csv)

@@ -11,7 +11,9 @@ struct AgentSeries::State : Series {
 AgentSeries::AgentSeries(const settings::Settings& settings)
     : state_(std::make_unique<State>(
           SeriesOptions{.counters_file = settings.dcgm_counters == "default" ? "" : settings.dcgm_counters,
-                        .page = {.host_label = settings.dcgm_host_label, .host_name = host_name_of(settings)}})) {}
+                        .page = {.host_label = settings.dcgm_host_label, .host_name = host_name_of(settings)},
+                        .pods = settings.kubernetes ? &pods_that_hold : nullptr,
+                        .names_all_pods = true})) {}
 
 AgentSeries::~AgentSeries() = default;
 

@@ -42,9 +42,10 @@ std::vector<std::string> troubles_of(const Snapshot& snapshot, const DeviceChoic
 
 }  // namespace
 
-Exporter::Exporter(SeriesOptions options, const WebConfig& web, Pace pace, const Clock& clock)
+Exporter::Exporter(SeriesOptions options, const WebConfig& web, Pace pace, const Clock& clock, Troubles more)
     : pace_(pace),
       clock_(clock),
+      more_troubles_(std::move(more)),
       reads_job_files_(!options.job_folder.empty()),
       refuses_all_(web.wants_client_certificates),
       passwords_(web.users),
@@ -118,7 +119,8 @@ http::Response Exporter::health() const {
   const Latest now = latest();
   const std::string stale = why_stale(now);
   if (!pace_.is_remote && clock_.uptime() - now.taken > kLongestStall) return http::text_response(503, stale);
-  const auto troubles = stale.empty() ? troubles_of(*now.snapshot, series_.page_options().devices) : std::vector{stale};
+  auto troubles = stale.empty() ? troubles_of(*now.snapshot, series_.page_options().devices) : std::vector{stale};
+  if (more_troubles_) std::ranges::move(more_troubles_(), std::back_inserter(troubles));
   if (troubles.empty()) return {200, kPlainText, "OK"};
   std::string body = "DEGRADED\n";
   if (refuses_all_) return {200, kPlainText, body};

@@ -16,8 +16,11 @@ class Exporter final : public http::Service {
     bool is_remote = false;
   };
 
+  // What else /health tells of. It never waits.
+  using Troubles = std::function<std::vector<std::string>()>;
+
   // Throws an Error if the counters file cannot be used. `clock` outlives it.
-  Exporter(SeriesOptions options, const WebConfig& web, Pace pace, const Clock& clock);
+  Exporter(SeriesOptions options, const WebConfig& web, Pace pace, const Clock& clock, Troubles more = nullptr);
 
   // Looks at the counters file and takes the newest snapshot. A failure is logged once, and /metrics tells of it.
   void refresh(engine::Source& source);
@@ -42,6 +45,7 @@ class Exporter final : public http::Service {
 
   const Pace pace_;
   const Clock& clock_;
+  const Troubles more_troubles_;
   const bool reads_job_files_;
   const bool refuses_all_;
   Passwords passwords_;

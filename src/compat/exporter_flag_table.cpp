@@ -9,7 +9,7 @@ constexpr auto kServed = ExporterFlag::kServed;
 constexpr auto kOurs = ExporterFlag::kOwn;
 constexpr auto kUnserved = ExporterFlag::kUnserved;
 
-constexpr std::string_view kNoPods = "series get no pod or container labels";
+constexpr std::string_view kOnlyPods = "only the containers of pods are named, by -k";
 constexpr std::string_view kNoDumps = "gauger writes no debugging dumps";
 constexpr std::string_view kOneLog = "gauger has one log, of plain lines on standard error";
 constexpr std::string_view kOwnTimeouts = "a connection is closed after 30s of silence";
@@ -26,7 +26,8 @@ constexpr auto kFlags = std::to_array<ExporterFlag>({
     {kServed, "remote-hostengine-info", "r", "DCGM_REMOTE_HOSTENGINE_INFO", "ADDR",
      "Ask the gauger agent at HOST:PORT or unix:///PATH, and read no driver"},
     {kServed, "no-hostname", "n", "~NO_HOSTNAME", "", "Leave out the host's label"},
-    {kServed, "use-old-namespace", "o", "~USE_OLD_NAMESPACE", "", "Write the label UUID as uuid"},
+    {kServed, "use-old-namespace", "o", "~USE_OLD_NAMESPACE", "",
+     "Write the labels uuid, pod_name, pod_namespace and container_name"},
     {kServed, "replace-blanks-in-model-name", "rbmn", "~REPLACE_BLANKS_IN_MODEL_NAME", "",
      "Join the words of modelName with dashes"},
     {kServed, "xid-count-window-size", "x", "~XID_COUNT_WINDOW_SIZE", "MS",
@@ -35,6 +36,22 @@ constexpr auto kFlags = std::to_array<ExporterFlag>({
      "How long a clock event is counted; by default 300000"},
     {kServed, "hpc-job-mapping-dir", "", "DCGM_HPC_JOB_MAPPING_DIR", "DIR",
      "Its files GPU and GPU.INSTANCE list the jobs for the label hpc_job"},
+    {kServed, "kubernetes", "k", "~KUBERNETES", "", "Add the labels pod, namespace and container, from the kubelet"},
+    {kServed, "pod-resources-kubelet-socket", "", "DCGM_POD_RESOURCES_KUBELET_SOCKET", "PATH",
+     "By default /var/lib/kubelet/pod-resources/kubelet.sock"},
+    {kServed, "nvidia-resource-names", "", "NVIDIA_RESOURCE_NAMES", "NAME,...",
+     "Resources beside nvidia.com/gpu, nvidia.com/mig-* and amd.com/gpu"},
+    {kServed, "kubernetes-gpu-id-type", "", "~KUBERNETES_GPU_ID_TYPE", "TYPE",
+     "uid or device-name. Changes nothing, as gauger knows both"},
+    {kServed, "kubernetes-virtual-gpus", "", "KUBERNETES_VIRTUAL_GPUS", "",
+     "Repeat a shared GPU's series for each of its pods, with the label vgpu"},
+    {kServed, "kubernetes-enable-pod-uid", "", "~KUBERNETES_ENABLE_POD_UID", "", "Add pod_uid, from the API server"},
+    {kServed, "kubernetes-enable-pod-labels", "", "~KUBERNETES_ENABLE_POD_LABELS", "",
+     "Add each pod's own labels, from the API server"},
+    {kServed, "kubernetes-pod-label-allowlist-regex", "", "~KUBERNETES_POD_LABEL_ALLOWLIST_REGEX", "REGEX,...",
+     "Only those whose key has a match"},
+    {kServed, "kubernetes-enable-dra", "", "KUBERNETES_ENABLE_DRA", "",
+     "Also name the pods that have a device by a claim, with the labels dra_*"},
     {kServed, "web-config-file", "", "~WEB_CONFIG_FILE", "FILE",
      "TLS and passwords, in the format of Prometheus's exporter toolkit"},
     {kServed, "web-systemd-socket", "", "~SYSTEMD_SOCKET", "", "Listen on the socket that systemd hands over"},
@@ -53,18 +70,8 @@ constexpr auto kFlags = std::to_array<ExporterFlag>({
     {kOurs, "token-file", "", "", "FILE", "Holds that agent's token"},
     {kOurs, "tls-authority-file", "", "", "FILE", "Trust this certificate for https"},
 
-    {kUnserved, "kubernetes", "k", "~KUBERNETES", "", kNoPods},
-    {kUnserved, "kubernetes-gpu-id-type", "", "~KUBERNETES_GPU_ID_TYPE", "uid", kNoPods},
-    {kUnserved, "kubernetes-enable-pod-labels", "", "~KUBERNETES_ENABLE_POD_LABELS", "", kNoPods},
-    {kUnserved, "kubernetes-enable-pod-uid", "", "~KUBERNETES_ENABLE_POD_UID", "", kNoPods},
-    {kUnserved, "kubernetes-pod-label-allowlist-regex", "", "~KUBERNETES_POD_LABEL_ALLOWLIST_REGEX", "none", kNoPods},
-    {kUnserved, "kubernetes-virtual-gpus", "", "KUBERNETES_VIRTUAL_GPUS", "", kNoPods},
-    {kUnserved, "kubernetes-enable-dra", "", "KUBERNETES_ENABLE_DRA", "", kNoPods},
-    {kUnserved, "pod-resources-kubelet-socket", "", "DCGM_POD_RESOURCES_KUBELET_SOCKET",
-     "/var/lib/kubelet/pod-resources/kubelet.sock", kNoPods},
-    {kUnserved, "nvidia-resource-names", "", "NVIDIA_RESOURCE_NAMES", "none", kNoPods},
-    {kUnserved, "container-labels", "", "~CONTAINER_LABELS", "", kNoPods},
-    {kUnserved, "container-runtime-socket", "", "DCGM_CONTAINER_RUNTIME_SOCKET", "none", kNoPods},
+    {kUnserved, "container-labels", "", "~CONTAINER_LABELS", "", kOnlyPods},
+    {kUnserved, "container-runtime-socket", "", "DCGM_CONTAINER_RUNTIME_SOCKET", "none", kOnlyPods},
     {kUnserved, "configmap-data", "m", "~CONFIGMAP_DATA", "none", "mount the ConfigMap, and name its file with -f"},
     {kUnserved, "config-file", "", "~CONFIG_FILE", "none", "give its settings as flags, and its fields with -f"},
     {kUnserved, "switch-devices", "s", "~OTHER_DEVICES_STR", "f", "gauger reads no NVSwitch"},

@@ -20,6 +20,8 @@ struct ExporterFlag {
   std::string_view text;
 
   bool is_switch() const { return value.empty(); }
+  // It may be repeated, and its values add up.
+  bool is_list() const { return value.ends_with(",..."); }
   std::string full_variable() const {
     return variable.starts_with('~') ? "DCGM_EXPORTER_" + std::string(variable.substr(1)) : std::string(variable);
   }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "compat/exporter_cluster.h"
 #include "compat/exporter_flag_table.h"
 
 namespace gauger::compat {
@@ -48,7 +49,8 @@ void read_words(std::span<const std::string_view> words, GivenFlags& given, std:
     }
     if (!has_value && !flag->is_switch() && is_last) throw UsageError(std::string(spelt) + " needs a value");
     const std::string_view value = has_value ? word.substr(spelt.size() + 1) : flag->is_switch() ? "true" : words[++at];
-    given[flag->name] = {std::string(value), std::string(spelt)};
+    Given& known = given[flag->name];
+    known = {(flag->is_list() ? known.value + "," : "").append(value), std::string(spelt)};
   }
 }
 
@@ -74,12 +76,35 @@ std::string agent_address(std::string_view text) {
   return std::string(text).append(has_port ? "" : kAgentPort);
 }
 
+std::vector<std::string> items_of(std::string_view list) {
+  std::vector<std::string> items;
+  for (const std::string_view item : split(list, ',')) {
+    if (!trim(item).empty()) items.emplace_back(trim(item));
+  }
+  return items;
+}
+
+void take_for_kubernetes(std::string_view name, const std::string& value, KubernetesOptions& options) {
+  if (name == "kubernetes") options.is_on = true;
+  if (name == "pod-resources-kubelet-socket") options.socket = value;
+  if (name == "nvidia-resource-names") options.resources = items_of(value);
+  if (name == "kubernetes-virtual-gpus") options.shows_replicas = true;
+  if (name == "kubernetes-enable-pod-uid") options.shows_uid = true;
+  if (name == "kubernetes-enable-pod-labels") options.shows_labels = true;
+  if (name == "kubernetes-pod-label-allowlist-regex") options.allows_label = matcher_of(items_of(value));
+  if (name == "kubernetes-enable-dra") options.reads_claims = true;
+  if (name == "kubernetes-gpu-id-type" && !value.empty() && value != "uid" && value != "device-name") {
+    throw UsageError(quote(value) + " is neither uid nor device-name");
+  }
+}
+
 // A switch is taken only if it is on.
 void take(const ExporterFlag& flag, const Given& given, ExporterOptions& options) {
   const std::string_view name = flag.name;
   const std::string& value = given.value;
   SeriesOptions& series = options.series;
   if (flag.support == ExporterFlag::kOwn) options.own[std::string(name)] = {value};
+  take_for_kubernetes(name, value, options.kubernetes);
   if (name == "help") options.wants_help = true;
   if (name == "version") options.wants_version = true;
   if (name == "collectors" && !value.empty()) series.counters_file = value;
@@ -156,6 +181,7 @@ ExporterOptions read_exporter_options(std::span<const std::string_view> words,
   own["interval"] = {fmt::format("{}ms", interval.count())};
   // No series needs the scheduler.
   own["slurm"] = {"off"};
+  own["kubernetes"] = {"off"};
   if (!own.contains("connect") && !own.contains("child")) own.try_emplace("embedded", 1, "true");
   return options;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compat/exporter_kubelet.h"
 #include "compat/exporter_series.h"
 #include "http/address.h"
 
@@ -16,6 +17,7 @@ struct ExporterOptions {
   bool wants_systemd_socket = false;
   std::filesystem::path web_config_file;
   SeriesOptions series{.counters_file = kDefaultCountersFile};
+  KubernetesOptions kubernetes;
   // For settings::load and modes::open_feed.
   settings::Flags own;
   // One for each flag or variable that is not served.

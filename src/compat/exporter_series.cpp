@@ -69,7 +69,9 @@ std::string Series::page(const Snapshot& snapshot, std::optional<Duration> age) 
   const auto counters = counters_;
   // The job files may be slow to read.
   lock.unlock();
-  const Page page(snapshot, *counters, options_.page, workloads_);
+  const PodLabelling labelling{.old_names = options_.page.old_namespace, .names_all = options_.names_all_pods};
+  Workloads pods = options_.pods ? pods_on(snapshot, options_.pods(snapshot), labelling) : Workloads{};
+  const Page page(snapshot, *counters, options_.page, combined(std::move(pods), workloads_));
   lock.lock();
   std::string text = page.series(history_);
   if (age) text += page.liveness(*age);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "compat/exporter_page.h"
+#include "compat/exporter_pods.h"
 #include "settings/settings.h"
 
 namespace gauger::compat {
@@ -14,6 +15,10 @@ struct SeriesOptions {
   std::filesystem::path job_folder;
   Windows windows;
   PageOptions page;
+  // Empty for no pod labels.
+  PodSource pods;
+  // A shared device's series are repeated for each pod.
+  bool names_all_pods = false;
 };
 
 // The host's name as dcgm-exporter gives it: the node's if that is set, and else the system's, with its domain.

@@ -41,6 +41,20 @@ void read_jobs(const std::filesystem::path& file, std::vector<views::Labels>& jo
 
 }  // namespace
 
+Workloads combined(Workloads first, Workloads second) {
+  if (!first || !second) return first ? std::move(first) : std::move(second);
+  return [first = std::move(first), second = std::move(second)](const Entity& entity) {
+    const auto ones = first(entity);
+    const auto others = second(entity);
+    if (ones.empty() || others.empty()) return ones.empty() ? others : ones;
+    std::vector<views::Labels> pairs;
+    for (const views::Labels& one : ones) {
+      for (const views::Labels& other : others) pairs.emplace_back(one).add(other);
+    }
+    return pairs;
+  };
+}
+
 Workloads jobs_in(std::filesystem::path folder, std::function<void(const std::string&)> warn) {
   if (std::error_code unreadable; !std::filesystem::is_directory(folder, unreadable)) {
     warn("there is no folder " + folder.string() + "; series get `hpc_job` once there is");

@@ -10,8 +10,10 @@
 namespace gauger::compat {
 
 // One set for each workload on the entity, which repeats every series. It is asked at each scrape.
-// Pod labels would be another function of this kind.
 using Workloads = std::function<std::vector<views::Labels>(const Entity&)>;
+
+// Each of the first's sets with each of the second's. Either may be empty.
+Workloads combined(Workloads first, Workloads second);
 
 inline constexpr std::size_t kLongestJobFile = 64 << 10;
 inline constexpr std::size_t kMostJobs = 128;

@@ -44,6 +44,12 @@ Labels& Labels::add(std::string_view name, std::string_view value) {
   return *this;
 }
 
+Labels& Labels::add(const Labels& more) {
+  if (!text_.empty() && !more.text_.empty()) text_ += ',';
+  text_ += more.text_;
+  return *this;
+}
+
 Exposition::Subject Exposition::about(const Labels& labels) {
   const auto [entry, is_new] = numbers_.try_emplace(labels.text(), labels_.size());
   if (is_new) labels_.emplace_back(entry->first);

@@ -11,6 +11,7 @@ namespace gauger::views {
 class Labels {
  public:
   Labels& add(std::string_view name, std::string_view value);
+  Labels& add(const Labels& more);
   Labels with(std::string_view name, std::string_view value) const {
     Labels more = *this;
     more.add(name, value);

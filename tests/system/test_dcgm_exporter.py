@@ -80,8 +80,8 @@ def await_series(exporter, name, values, **labels):
 
 def test_the_default_set_has_the_scenarios_figures(gauger, start):
     (link := gauger.home / "dcgm-exporter").symlink_to(PROGRAM)
-    flags = ("-simulate", scenario(gauger, **NODE), "-c=200", "-k", "--newer-flag", "5")
-    exporter = start(*flags, program=[link], NODE_NAME="host.example", DCGM_EXPORTER_KUBERNETES="true")
+    flags = ("-simulate", scenario(gauger, **NODE), "-c=200", "--debug", "--newer-flag", "5")
+    exporter = start(*flags, program=[link], NODE_NAME="host.example", DCGM_EXPORTER_DEBUG="true")
     exporter.process.send_signal(signal.SIGHUP)
     page = wait_for(lambda: "DCGM_FI_PROF_DRAM" in (text := exporter.get("/metrics")) and text, "the activity")
 
@@ -128,7 +128,7 @@ def test_the_default_set_has_the_scenarios_figures(gauger, start):
     assert "./metrics" in exporter.get("/")
     assert {exporter.request(path)[0] for path in ("/api/v1/ps", "/healthz", "/dcgm/status")} == {404}
     assert exporter.stop() == 0
-    assert [exporter.log.count(word) for word in ("-k is ignored", "--newer-flag", "PROF_DRAM", "SIMULATED")] == [1] * 4
+    assert [exporter.log.count(word) for word in ("--debug", "--newer-flag", "PROF_DRAM", "SIMULATED")] == [1] * 4
     assert not list(gauger.home.rglob("*.db"))
 
 

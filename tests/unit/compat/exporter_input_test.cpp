@@ -32,7 +32,9 @@ TEST(ExporterFlags, TheDefaultsAreTheOriginals) {
   EXPECT_EQ(options.series.counters_file, "/etc/dcgm-exporter/default-counters.csv");
   EXPECT_EQ(options.series.windows.period, 30s);
   EXPECT_EQ(options.series.windows.xids, 300s);
-  EXPECT_EQ(options.own, (settings::Flags{{"embedded", {"true"}}, {"interval", {"5000ms"}}, {"slurm", {"off"}}}));
+  EXPECT_EQ(
+      options.own,
+      (settings::Flags{{"embedded", {"true"}}, {"interval", {"5000ms"}}, {"kubernetes", {"off"}}, {"slurm", {"off"}}}));
   EXPECT_EQ(options.warnings, Lines{});
 }
 
@@ -49,13 +51,14 @@ TEST(ExporterFlags, FollowGosRulesAndWinOverVariables) {
 }
 
 TEST(ExporterFlags, WhatIsNotServedGetsOneWarning) {
-  const auto options = options_of("-k --kubernetes --new 5 --new --debug=false -s f -m ns:map stray -a [::1]:1",
-                                  {{"DCGM_EXPORTER_KUBERNETES", "true"}, {"KUBERNETES_VIRTUAL_GPUS", "1"}});
-  EXPECT_EQ(options.warnings, (Lines{"'--new' is unknown, and is ignored",
-                                     "'stray' is no flag, and is ignored; a switch takes its value as in -k=false",
-                                     "--kubernetes is ignored: series get no pod or container labels",
-                                     "KUBERNETES_VIRTUAL_GPUS is ignored: series get no pod or container labels",
-                                     "-m is ignored: mount the ConfigMap, and name its file with -f"}));
+  const auto options = options_of("--fake-gpus -fake-gpus --new 5 --new --debug=false -s f -m ns:map stray -a [::1]:1",
+                                  {{"DCGM_EXPORTER_USE_FAKE_GPUS", "true"}, {"DCGM_EXPORTER_CONTAINER_LABELS", "1"}});
+  EXPECT_EQ(options.warnings,
+            (Lines{"'--new' is unknown, and is ignored",
+                   "'stray' is no flag, and is ignored; a switch takes its value as in -k=false",
+                   "DCGM_EXPORTER_CONTAINER_LABELS is ignored: only the containers of pods are named, by -k",
+                   "-m is ignored: mount the ConfigMap, and name its file with -f",
+                   "-fake-gpus is ignored: --simulate makes devices up"}));
   EXPECT_EQ(to_string(options.address), "[::1]:1");
 }
 
