@@ -44,4 +44,6 @@ groups:
         for: 1h
         labels: {severity: info}
         annotations:
-          summary: "{{ $labels.user }} has held {{ $labels.vendor }} {{ $labels.index }} on {{ $labels.node }} idle for an hour"
+          summary: >-
+            {{ if $labels.pod }}The pod {{ $labels.namespace }}/{{ $labels.pod }}{{ else }}{{ $labels.user }}{{ end }}
+            has held {{ $labels.vendor }} {{ $labels.index }} on {{ $labels.node }} idle for an hour

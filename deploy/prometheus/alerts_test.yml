@@ -81,6 +81,8 @@ tests:
       - {series: 'gauger_owner_share_ratio{node="n1",user="bursty"}', values: 1x61}
       - {series: 'gauger_owner_utilization_ratio{node="n1",user="bursty"}', values: 0x30 0.9 0x30}
       - {series: 'gauger_owner_share_ratio{node="n1",user="unmeasured"}', values: 1x61}
+      - {series: 'gauger_owner_share_ratio{node="n2",vendor="ascend",index="1",namespace="a",pod="b"}', values: 1x61}
+      - {series: 'gauger_owner_utilization_ratio{node="n2",vendor="ascend",index="1",namespace="a",pod="b"}', values: 0x61}
     alert_rule_test:
       - {alertname: GaugerIdleHolder, eval_time: 59m, exp_alerts: []}
       - alertname: GaugerIdleHolder
@@ -88,6 +90,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, node: n1, vendor: ascend, index: "0", user: idle}
             exp_annotations: {summary: idle has held ascend 0 on n1 idle for an hour}
+          - exp_labels: {severity: info, node: n2, vendor: ascend, index: "1", namespace: a, pod: b}
+            exp_annotations: {summary: The pod a/b has held ascend 1 on n2 idle for an hour}
 
   - name: a power cap and an application's XIDs raise nothing
     interval: 1m

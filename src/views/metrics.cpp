@@ -43,6 +43,19 @@ void add_tenant_series(Exposition& page, const Labels& device, const Tenant& ten
              tenant.utilization_ratio);
 }
 
+void add_container_series(Exposition& page, const Labels& device, const Tenant& tenant) {
+  for (const ContainerUse& use : tenant.containers) {
+    Owner owner = tenant.run.owner;
+    owner.container = use.name;
+    const auto series = page.about(with_owner(device, owner));
+    series.add({"gauger_container_memory_bytes", "The memory that a pod's container uses on the device."},
+               use.memory_bytes);
+    series.add({"gauger_container_memory_limit_bytes", "The most that it may use there."}, use.memory_limit_bytes);
+    series.add({"gauger_container_utilization_ratio", "The container's part of the device's utilisation."},
+               use.utilization_ratio);
+  }
+}
+
 void add_device(Exposition& page, const Labels& node, const Device& device) {
   const DeviceInfo& info = device.info;
   const Labels labels = node.with("uuid", info.uuid)
@@ -60,7 +73,10 @@ void add_device(Exposition& page, const Labels& node, const Device& device) {
   add_readings(series, device.readings);
   add_telemetry(page, labels, device.telemetry);
   if (!info.is_slice()) add_health(page, labels, device);
-  for (const Tenant& tenant : device.tenants) add_tenant_series(page, labels, tenant);
+  for (const Tenant& tenant : device.tenants) {
+    add_tenant_series(page, labels, tenant);
+    add_container_series(page, labels, tenant);
+  }
 }
 
 void add_total(Exposition& page, const Labels& node, const OwnerTotal& total) {
