@@ -1,1 +1,1 @@
-gauger_layer(agent USES api)
+gauger_layer(agent USES api health kube owners)

@@ -1,6 +1,8 @@
 #include "agent/agent.h"
 
+#include "agent/cluster_health.h"
 #include "agent/shipper.h"
+#include "api/hami_service.h"
 #include "base/log.h"
 #include "cli/modes.h"
 #include "cli/options.h"
@@ -94,24 +96,31 @@ int run_agent(const Arguments& arguments) {
   const auto ledger = ledger_file(settings, glimpse->simulated);
   recall_from(ledger, glimpse->node, engine);
   const auto first = engine.settled_snapshot();
+  agent::ClusterHealth cluster_health(settings, arguments.flags(), first->simulated, clock);
   agent::Agent agent(engine, first, ledger, settings.interval, clock);
+  cluster_health.add_collectors_to(agent);
   if (shipper) agent.add_collector([&] { return shipper->status(); });
   if (dcgm_series) dcgm_series->observe(*first);
   api::Routes routes(agent, std::move(options), clock);
   http::Server server(addresses, {settings.tls_certificate_file, settings.tls_key_file}, routes);
+  const auto hami = api::serve_hami_metrics(settings.hami_metrics, agent);
+  cluster_health.observe(first);
   const auto tick = [&] {
     const EventId before = agent.events().last();
     const auto snapshot = agent.tick();
     if (agent.events().last() != before) server.wake_streams();
     if (dcgm_series) dcgm_series->observe(*snapshot);
+    cluster_health.observe(snapshot);
   };
   engine::Ticker ticker(tick, settings.interval, clock);
 
   for (const http::Address& address : server.addresses()) log_line("listening on " + to_string(address));
+  if (hami) log_line("HAMi's metrics are on " + to_string(hami->server.addresses().front()));
   if (shipper) shipper->start(ledger, [&] { return agent.snapshot(); });
   log_line("ready");
   int signal = 0;
   ::sigwait(&stop_signals, &signal);
+  if (hami) hami->server.stop_listening();
   shut_down(server, ticker, agent, shipper);
 }
 
@@ -130,6 +139,10 @@ Command agent_command() {
       {"tls-authority-file", kValue, "FILE", "Trust this certificate for the hub"},
       {"dcgm-counters", kValue, "FILE", "Serve dcgm-exporter's series too: its counters file, or `default`"},
       {"dcgm-routes", kValue, "open|guarded", "Whether the /dcgm/ routes need no token on any address"},
+      {"hami-metrics", kValue, "ADDR", "Serve HAMi's metrics for Ascend there too, as on :9395"},
+      {"node-condition", kSwitch, "", "Tell Kubernetes of a failed device, by a node condition and Events"},
+      {"node-taint", kSwitch, "", "Taint this node while a device has failed"},
+      {"slurm-drain", kSwitch, "", "Drain this node in Slurm while a device has failed"},
       {"private", kSwitch, "", ""}};
   return {"agent",
           "Watch this node, keep its books, and serve them and /metrics",
