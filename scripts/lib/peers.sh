@@ -3,7 +3,7 @@
 
 PEERS=$BUILD/peers
 NVML_PACKAGE=nvidia-nvml-dev==13.5.79
-KUBERNETES_PACKAGES=(kubernetes-{server,node,client}=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0)
+KUBERNETES_PACKAGES=(kubernetes-{server,node,client}'=1.34.3' 'etcd=3.4.16' 'kubernetes-helm=4.2.0')
 
 fetch_prometheus() {
   [[ -d $PEERS/prometheus ]] || unpack_package prometheus "$PEERS/prometheus" || return

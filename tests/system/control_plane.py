@@ -64,9 +64,10 @@ def reserve_port():
 class ControlPlane:
     """Arguments are further flags of the API server, and win over the usual ones. Requests are the admin's."""
 
-    def __init__(self, *flags, host="127.0.0.1", port=None):
+    def __init__(self, *flags, host="127.0.0.1", port=None, sandbox=None):
         self._etcd_program, self._server_program = program("etcd"), program("kube-apiserver")
-        self._scratch = tempfile.TemporaryDirectory(prefix="gauger-k8s-")
+        self._scratch = tempfile.TemporaryDirectory(prefix="gauger-k8s-", dir=sandbox and sandbox.folder)
+        self._tether = sandbox.tether if sandbox else ()
         self._holders = [reserve_port() for _ in range(3)]
         self._etcd = self._server = None
         self.flags = list(flags)
@@ -109,7 +110,7 @@ class ControlPlane:
     def _launch(self, path, *flags):
         with (self.home / f"{path.name}.log").open("a") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            return subprocess.Popen([path, *flags], cwd=self.home, env={}, **streams)
+            return subprocess.Popen([*self._tether, path, *flags], cwd=self.home, env={}, **streams)
 
     def log(self, name="kube-apiserver"):
         return (self.home / f"{name}.log").read_text(errors="replace")

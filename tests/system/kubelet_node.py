@@ -9,6 +9,7 @@ import subprocess
 import tarfile
 from pathlib import Path
 
+import pytest
 from control_plane import IMAGE, ControlPlane, path_of, program
 from harness import wait_for
 from node_sandbox import API_IP, DNS_IP, HOST_NAME, NODE_IP, NodeSandbox
@@ -59,17 +60,22 @@ class KubeletNode(NodeSandbox):
     """`plane` is its control plane. Pods can run IMAGE, which sleeps until it is told to end."""
 
     name = HOST_NAME
+    plane = None
 
     def __init__(self):
         program("kubelet")
-        super().__init__("containerd", "ctr", "runc", "busybox")
+        busybox = shutil.which("busybox", path=PATH)
+        if not busybox or b"/ld-linux" in Path(busybox).read_bytes():
+            pytest.skip("needs busybox-static")
+        super().__init__("containerd", "ctr", "runc")
 
     def __enter__(self):
         super().__enter__()
         with contextlib.ExitStack() as on_failure:
             on_failure.push(self)
             self._launch("containerd", "--config", self._configure_containerd())
-            plane = ControlPlane("--disable-admission-plugins=TaintNodesByCondition", host=API_IP, port=443)
+            with_accounts = "--disable-admission-plugins=TaintNodesByCondition"
+            plane = ControlPlane(with_accounts, host=API_IP, port=443, sandbox=self)
             self.plane = self._undo.enter_context(plane)
             self._undo.enter_context(ServiceNames(plane))
             self._kubeconfig = f"--kubeconfig={plane.kubeconfig()}"
@@ -142,8 +148,7 @@ class KubeletNode(NodeSandbox):
     def _takes_pods(self):
         assert self._kubelet.poll() is None, self.account_of_trouble()
         status, node = self.plane.request("GET", f"/api/v1/nodes/{self.name}")
-        is_ready = status == 200 and any(c["type"] == "Ready" and c["status"] == "True" for c in conditions_of(node))
-        return is_ready and self.has_account("default")
+        return status == 200 and is_ready(node) and self.has_account("default")
 
     def has_account(self, namespace):
         """A namespace takes no pod before a controller has made its default account."""
@@ -162,9 +167,25 @@ class KubeletNode(NodeSandbox):
         except AssertionError as failure:
             raise AssertionError(f"{failure}\n{self.account_of_trouble()}") from None
 
+    def await_value(self, read, expected):
+        last = None
+
+        def is_expected():
+            nonlocal last
+            return (last := read()) == expected
+
+        try:
+            self.wait_for(is_expected, read.__name__)
+        except AssertionError as failure:
+            raise AssertionError(f"expected {expected}\nlast had {last}\n{failure}") from None
+
     def account_of_trouble(self):
         logs = [*self.folder.glob("*.log"), *self.path("/var/log/pods").glob("*/*/*.log")]
-        return "\n".join(f"== {'/'.join(log.parts[-3:])}\n{log.read_text(errors='replace')[-2500:]}" for log in logs)
+        parts = [f"== {'/'.join(log.parts[-3:])}\n{log.read_text(errors='replace')[-2500:]}" for log in logs]
+        if self.plane:
+            warnings = self.plane.get("/api/v1/events?fieldSelector=type=Warning")["items"]
+            parts += ["== warnings", *(f"{one['involvedObject']['name']}: {one['message']}" for one in warnings)]
+        return "\n".join(parts)
 
     def await_running(self, a_pod):
         """Returns the pod once all its containers run."""
@@ -189,6 +210,10 @@ class KubeletNode(NodeSandbox):
 
 def conditions_of(an_object):
     return an_object["status"].get("conditions", ())
+
+
+def is_ready(an_object):
+    return any(one["type"] == "Ready" and one["status"] == "True" for one in conditions_of(an_object))
 
 
 def container_id(running_pod, container="main"):

@@ -66,9 +66,18 @@ def own_cgroups():
     }
 
 
-def join_network(file):
-    if ctypes.CDLL(None, use_errno=True).setns(file.fileno(), 0) != 0:
-        raise OSError(ctypes.get_errno(), f"cannot enter {file.name}")
+@contextlib.contextmanager
+def in_network_of(pid):
+    def join(network):
+        if ctypes.CDLL(None, use_errno=True).setns(network.fileno(), 0) != 0:
+            raise OSError(ctypes.get_errno(), f"cannot enter {network.name}")
+
+    with open("/proc/thread-self/ns/net") as own, open(f"/proc/{pid}/ns/net") as theirs:
+        join(theirs)
+        try:
+            yield
+        finally:
+            join(own)
 
 
 class NodeSandbox:
@@ -87,7 +96,9 @@ class NodeSandbox:
     def __enter__(self):
         with self._undo:
             command = [sys.executable, sandbox.__file__, self.folder, *self._cgroups.values()]
-            self._undo.callback(self._clear_up, subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True))
+            self._undo.callback(
+                self._clear_up, subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+            )
             self._make_cgroups()
             self._open()
             self._undo = self._undo.pop_all()
@@ -119,15 +130,13 @@ class NodeSandbox:
             assert holder.stdout.readline() == b"ready\n", "the node could not be set up"
         self._enter = ("nsenter", *namespaces, f"--target={holder.pid}", "env", f"--chdir={self.folder}")
         self._root = Path(f"/proc/{holder.pid}/root")
-        self._undo.callback(join_network, self._undo.enter_context(Path("/proc/thread-self/ns/net").open()))
-        with Path(f"/proc/{holder.pid}/ns/net").open() as network:
-            join_network(network)
+        self._undo.enter_context(in_network_of(holder.pid))
 
     @property
-    def prefix(self):
-        """The start of a command that runs inside, and ends with the sandbox."""
+    def tether(self):
+        """The start of a command that ends with the sandbox."""
         join = "".join(f"echo $$ > '{cgroup}/cgroup.procs'; " for cgroup in self._cgroups.values())
-        return ("sh", "-ec", f'{join}exec "$@"', "sh", *self._enter)
+        return ("sh", "-ec", f'{join}exec "$@"', "sh")
 
     def path(self, inside):
         """How the test reaches a file of the node's."""
@@ -148,7 +157,7 @@ class NodeSandbox:
         shutil.copy(source, self.path(inside))
 
     def start(self, *command, **options):
-        words = [str(word) for word in (*self.prefix, *command)]
+        words = [str(word) for word in (*self.tether, *self._enter, *command)]
         environment = {"PATH": PATH, "HOME": str(self.folder), "TZ": "UTC"}
         options.setdefault("stdin", subprocess.DEVNULL)
         self._children.append(subprocess.Popen(words, env=environment, cwd=self.folder, **options))

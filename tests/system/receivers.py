@@ -126,7 +126,7 @@ class Post:
 class Webhook:
     """Answers with each of `statuses`, and then with 200. Like many servers, it repeats the path."""
 
-    def __init__(self, context=None):
+    def __init__(self, context=None, host="127.0.0.1"):
         posts, statuses = self.posts, self.statuses = [], []
 
         class Handler(http.server.BaseHTTPRequestHandler):
@@ -144,10 +144,10 @@ class Webhook:
             def log_message(self, *_):
                 pass
 
-        self._server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
+        self._server = http.server.HTTPServer((host, 0), Handler)
         if context:
             self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
-        self.url = f"{'https' if context else 'http'}://127.0.0.1:{self._server.server_port}"
+        self.url = f"{'https' if context else 'http'}://{host}:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,)).start()
 
     def close(self):
