@@ -44,7 +44,8 @@ Section Section::of_file(const std::filesystem::path& file) {
     if (!top.IsMap() && !top.IsNull()) throw Error(place_in(file, top.Mark()) + "this is not a kubeconfig");
     return {std::filesystem::absolute(file), top};
   } catch (const YAML::Exception& error) {
-    throw Error(place_in(file, error.mark) + "this is not YAML (" + printable(error.msg) + ")");
+    throw Error(place_in(file, error.mark) + "this is not YAML (" + printable(error.msg) +
+                "); look for a tab, a no-break space, a lone carriage return or a wrong indent");
   }
 }
 
