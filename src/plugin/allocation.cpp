@@ -1,6 +1,7 @@
 #include "plugin/allocation.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -35,10 +36,11 @@ void check_amounts(const owners::HamiDevice& device, const kube::Container& cont
   const bool names_cores = !model.core_resource.empty();
   const std::int64_t cores = limit_of(container, names_cores ? model.core_resource : model.resource + "-core");
 
+  const std::int64_t due = soft ? asked : rounded;
   // Some schedulers round a soft slice up too, unless it asks for cores.
-  if (!(soft && device.memory_mib == asked) && !((!soft || cores == 0) && device.memory_mib == rounded)) {
+  if (device.memory_mib != due && (device.memory_mib != rounded || cores > 0)) {
     throw Error("it is assigned " + std::to_string(device.memory_mib) + " MiB, but its limits come to " +
-                std::to_string(soft ? asked : rounded));
+                std::to_string(due));
   }
   const bool is_unknown_to_scheduler = !names_cores && device.core_percent == 0;
   const bool is_whole = cores == 0 && device.memory_mib == model.memory_mib && device.core_percent == kWholePercent;

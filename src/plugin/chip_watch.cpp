@@ -1,6 +1,7 @@
 #include "plugin/chip_watch.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/sleep.h"

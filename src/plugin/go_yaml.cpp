@@ -81,7 +81,9 @@ std::int64_t Field::number(std::int64_t least, std::int64_t most) const {
 }
 
 void read_yaml(const std::filesystem::path& file, const std::function<void(const Field&)>& read) {
-  const std::string text = read_file(file, kLongestFile);
+  std::string text = read_file(file, kLongestFile);
+  // YAML and Go also end a line at a lone CR, where yaml-cpp would let a comment swallow the file.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   const auto place_of = [&](const YAML::Exception& error) {
     return file.string() + ":" + std::to_string(std::max(error.mark.line, 0) + 1) + ": ";
   };

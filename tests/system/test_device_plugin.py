@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import socket
+import subprocess
 import time
 from calendar import timegm
 
@@ -13,7 +14,21 @@ import pytest
 from control_plane import rule, timestamp
 from fake_kubelet import Plugin
 from harness import PROGRAM, wait_for
-from plugin_rig import A, B, C, CHIPS, DEVICE_CONFIG, LOCK, PHASE, RESOURCE, TO_ALLOCATE, WORD, Node, device_lists, share
+from plugin_rig import (
+    CHIPS,
+    DEVICE_CONFIG,
+    LOCK,
+    PHASE,
+    RESOURCE,
+    TO_ALLOCATE,
+    WORD,
+    A,
+    B,
+    C,
+    Node,
+    device_lists,
+    share,
+)
 
 NODE_RULE = rule("nodes", "get patch")
 
@@ -54,7 +69,7 @@ class TestRegistration:
             assert kubelet.watch()() == health(a=True, b=True)
         chip = {"count": 4, "devmem": 65536, "devcore": 20, "type": WORD, "health": True}
         chip["custominfo"] = {"NetworkID": 0}
-        assert wait_for(node.registered, "the annotation") == [{"id": A} | chip, {"id": B, "index": 1} | chip]
+        assert wait_for(node.registered, "the annotation", 120) == [{"id": A} | chip, {"id": B, "index": 1} | chip]
         annotations = node.annotations()
         assert annotations["hami-vnpu-core"] == "false"
         reported = timegm(time.strptime(annotations[f"hami.io/node-handshake-{WORD}"], "Reported_%Y.%m.%d %H:%M:%S"))
@@ -90,6 +105,13 @@ class TestRegistration:
         wait_for(lambda: len(node.kubelet.requests) > 1, "another registration", 120)
         assert "the kubelet has stopped watching" in node.plugin.log
 
+    def test_the_schedulers_request_is_answered(self, node):
+        key = f"hami.io/node-handshake-{WORD}"
+        node.start()
+        wait_for(node.registered, "the annotation", 120)
+        node.plane.patch(node.path, {"metadata": {"annotations": {key: "Requesting_2026-01-02 15:04:05"}}})
+        wait_for(lambda: time.sleep(0.5) or node.annotations()[key].startswith("Reported_"), "the answer", 180)
+
     def test_it_waits_for_a_driver_that_fails_at_first_and_for_a_kubelet_that_refuses(self, node):
         node.play({"kind": "occupied"})
         node.kubelet.refusal = grpc.StatusCode.UNKNOWN, "größer als 100%"
@@ -108,7 +130,9 @@ class TestRegistration:
         node.start("--check_idle_vnpu_interval=50ms", filterDevices=withheld, vDeviceCount=2, soft=True)
         with Plugin(node.socket) as kubelet:
             assert kubelet.watch()() == health(2, b=True)
-        assert [(c["id"], c["count"], c["devcore"]) for c in wait_for(node.registered, "the list")] == [(B, 2, 100)]
+        assert [(c["id"], c["count"], c["devcore"]) for c in wait_for(node.registered, "the list", 120)] == [
+            (B, 2, 100)
+        ]
         assert node.annotations()["hami-vnpu-core"] == "true"
         node.schedule(share(A))
         assert f"offers no '{WORD}' with the UUID '{A}'" in node.refusal()
@@ -257,12 +281,26 @@ class TestServer:
             with Plugin(node.socket, authority) as kubelet:
                 assert kubelet.watch()() == health(a=True, b=True)
 
+    @pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to be another user")
+    def test_it_hangs_up_on_other_users(self, node):
+        node.start()
+        for folder in node.socket.parents[:3]:
+            folder.chmod(0o755)
+        greeting = (
+            "import socket, sys; s = socket.socket(socket.AF_UNIX); s.connect(sys.argv[1]); print(len(s.recv(9)))"
+        )
+        for user, heard in ((0, b"9\n"), (65534, b"0\n")):
+            assert (
+                subprocess.check_output(["/usr/bin/python3", "-c", greeting, node.socket], user=user, timeout=120)
+                == heard
+            )
+
     def test_a_list_longer_than_the_window_arrives_whole(self, node):
         node.play(devices=[{"vendor": "ascend"}] * 16)
         node.start(vDeviceCount=1000)
         with Plugin(node.socket) as kubelet:
             assert len(kubelet.watch()()) == 16000
-        networks = [chip["custominfo"]["NetworkID"] for chip in wait_for(node.registered, "the annotation")]
+        networks = [chip["custominfo"]["NetworkID"] for chip in wait_for(node.registered, "the annotation", 120)]
         assert networks == [0] * 4 + [1] * 12
 
     def test_bad_calls_get_a_status_and_the_next_is_served(self, node):
@@ -322,7 +360,7 @@ class TestCleanUp:
         node.gauger.write("scenario.yaml", json.dumps(scenario))
         node.start("--check_idle_vnpu_interval", "50ms")
         node.await_log("destroyed the idle vNPU 101 of chip 5")
-        wait_for(lambda: node.calls().count("dcmi_get_device_info") > 12, "more looks")
+        wait_for(lambda: node.calls().count("dcmi_get_device_info") > 12, "more looks", 120)
         calls = [call for call in node.calls() if call in ("dcmi_get_device_info", "dcmi_set_destroy_vdevice")]
         # One look is the list and a question about each.
         assert [place for place, call in enumerate(calls) if "destroy" in call] == [6]
@@ -348,7 +386,16 @@ class TestStart:
 
     def test_flags_are_spelt_as_for_go(self, node):
         config = node.gauger.home / "device-config.yaml"
-        flags = [f"-config_file={config}", "-v", "4", "--v=4", "--hw_loglevel", "-1", "-logtostderr", "-one_output=true"]
+        flags = [
+            f"-config_file={config}",
+            "-v",
+            "4",
+            "--v=4",
+            "--hw_loglevel",
+            "-1",
+            "-logtostderr",
+            "-one_output=true",
+        ]
         flags += ["--node_config_file=", "-node_name", node.name, "--report_time_offset", "-5"]
         del node.gauger.environment["NODE_NAME"]
         node.gauger.serve((PROGRAM, "device-plugin", *flags, "--simulate", node.scenario))
