@@ -8,6 +8,10 @@ foreach(name ledger_growth month_report year_report)
   add_dependencies(benchmarks ${name})
 endforeach()
 
+add_executable(planner_scale EXCLUDE_FROM_ALL planner_scale.cpp)
+target_link_libraries(planner_scale PRIVATE gauger_gang)
+add_dependencies(benchmarks planner_scale)
+
 enable_language(C)
 foreach(name plain_sampler process_tree)
   add_executable(${name} EXCLUDE_FROM_ALL ${name}.c)

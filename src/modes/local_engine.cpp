@@ -13,12 +13,15 @@
 namespace gauger::modes {
 namespace {
 
-owners::KubernetesOptions kubernetes_options(const settings::Settings& settings, const std::string& node) {
+owners::KubernetesOptions kubernetes_options(const settings::Settings& settings, const std::string& node,
+                                             const settings::Environment& environment) {
+  // It moves the device plugin's folders.
+  const auto hook_path = environment.find("HOOK_PATH");
   return {.node = node,
           .cluster = settings.cluster,
           .labels = {settings.user_label, settings.account_label, settings.trusts_pod_labels},
           .kubelet_root = settings.kubelet_root,
-          .hami_root = settings.hami_root};
+          .hami_root = hook_path != environment.end() ? std::filesystem::path(hook_path->second) : settings.hami_root};
 }
 
 }  // namespace
@@ -41,8 +44,9 @@ LocalEngine::LocalEngine(const settings::Settings& settings, const std::string& 
   if (settings.kernel_log) libraries.kernel_log = *settings.kernel_log;
   if (settings.kubernetes) {
     if (options.node.empty()) options.node = to_lower(short_host_name());
-    scheduler = owners::watch_kubernetes(kube::connect(settings.kubeconfig, settings::current_environment()),
-                                         kubernetes_options(settings, options.node), clock);
+    const auto environment = settings::current_environment();
+    scheduler = owners::watch_kubernetes(kube::connect(settings.kubeconfig, environment),
+                                         kubernetes_options(settings, options.node, environment), clock);
   } else if (!scheduler && settings.slurm) {
     scheduler = owners::watch_slurm({.node = options.node,
                                      .poll_interval = settings.slurm_poll_interval,

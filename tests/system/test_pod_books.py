@@ -267,6 +267,8 @@ def test_a_bad_region_costs_only_its_own_fallback(node):
     }
     shares = {name: [soft(NPUS[0], 1024, 0)] for name in spoilers} | {"good": [soft(uuid, 1024, 0) for uuid in NPUS]}
     a_pod = node.bind_by_hami("regions", shares)
+    node.hami_root = node.gauger.home / "hooked"
+    node.gauger.environment["HOOK_PATH"] = str(node.hami_root)
     node.region_of(a_pod, "good").write_bytes(good)
     for name, spoil in spoilers.items():
         spoil(node.region_of(a_pod, name))
