@@ -15,4 +15,7 @@ namespace gauger::gang {
 std::unique_ptr<kube::Watch> mirror_cluster(std::shared_ptr<kube::Api> api, Dispatcher& dispatcher, std::mutex& mutex,
                                             std::function<void()> on_news);
 
+// Tells it of the same once, and returns the status's `notice`. Throws as Api::call does.
+std::string read_cluster(kube::Api& api, Dispatcher& dispatcher);
+
 }  // namespace gauger::gang

@@ -27,4 +27,13 @@ class Watcher {
 std::unique_ptr<Watcher> watch_gangs(std::shared_ptr<kube::Api> api, const Clock& clock,
                                      std::function<void(const Survey&)> on_survey = {});
 
+// A survey, with what its watch said of it.
+struct Sighting {
+  Survey survey;
+  kube::WatchStatus status;
+};
+
+// Lists everything once. Throws as Api::call does.
+Sighting survey_once(kube::Api& api, const Clock& clock);
+
 }  // namespace gauger::gang

@@ -3,6 +3,7 @@
 #include <cctz/time_zone.h>
 
 #include <istream>
+#include <ranges>
 
 #include "base/text.h"
 #include "kube/limits.h"
@@ -152,14 +153,17 @@ Json parse_json(const std::function<std::string_view()>& more, const Fields& fie
 }
 
 Json parse_json(std::string_view text, const Fields& fields) {
-  return parse_json([&] { return std::exchange(text, {}); }, fields);
+  Json root;
+  Pruner pruner(root, fields);
+  Json::sax_parse(text, &pruner);
+  return root;
 }
 
 const Json& value_at(const Json& json, std::string_view path) {
   static const Json kNone;
   const Json* at = &json;
-  for (const std::string_view key : split(path, '.')) {
-    const auto found = at->find(key);
+  for (const auto key : std::views::split(path, '.')) {
+    const auto found = at->find(std::string_view(key.begin(), key.end()));
     if (found == at->end()) return kNone;
     at = &*found;
   }

@@ -13,7 +13,6 @@ constexpr Duration kLongestBackOff = std::chrono::seconds{30};
 constexpr Duration kSoundWatch = std::chrono::seconds{10};
 // The server agrees to a watch first, and only then sends what we have missed, or says that it cannot.
 constexpr Duration kCatchingUp = std::chrono::seconds{2};
-constexpr Duration kAbsentKindPause = std::chrono::minutes{5};
 constexpr Seconds kShortestWatch = 5 * kMinute;
 
 Fields event_fields_of(Fields object) {
@@ -53,11 +52,11 @@ Duration Follower::turn(const std::stop_token& stop) {
   Duration asked{};
   try {
     if (version_.empty()) list(stop);
-    if (path_.empty()) return kAbsentKindPause;
+    if (path_.empty()) return selection_.absence_pause;
     watch(stop);
     has_failed = false;
   } catch (const Refusal& refusal) {
-    if (ends_resuming(refusal.status())) version_.clear();
+    if (ends_resuming(refusal.status()) || (refusal.status() == 403 && selection_.may_be_forbidden)) version_.clear();
     if (const auto* postponement = dynamic_cast<const Postponement*>(&refusal)) asked = postponement->pause();
     report(refusal.what());
   } catch (const std::exception& error) {
@@ -82,7 +81,7 @@ void Follower::list(const std::stop_token& stop) {
   version_ = std::move(listing.version);
   if (!path_.empty() && version_.empty()) throw Error("the list of " + path_ + " has no version to watch from");
   const std::scoped_lock lock(mutex_);
-  status_ = {.listed = true, .errors = status_.errors + listing.unreadable};
+  status_ = {.listed = true, .errors = status_.errors + listing.unreadable, .notice = std::move(listing.forbidden)};
 }
 
 void Follower::watch(const std::stop_token& stop) {

@@ -51,4 +51,7 @@ class Follower {
   std::optional<Duration> caught_up_;
 };
 
+// Has a Follower keep the mirror up to date, on a thread of its own.
+std::unique_ptr<Watch> keep_mirror(std::shared_ptr<Api> api, Selection selection, std::unique_ptr<Mirror> mirror);
+
 }  // namespace gauger::kube

@@ -45,13 +45,27 @@ Listing read_pages(Mirror& mirror, Api& api, const Selection& selection, const s
   return listing;
 }
 
+// The server checks rights first, so it also forbids what it does not have. Anybody may ask which APIs it has.
+bool has_api_of(Api& api, const std::string& path, const std::stop_token& stop) {
+  try {
+    api.call({.path = path.substr(0, path.rfind('/'))}, stop);
+    return true;
+  } catch (const Refusal& refusal) {
+    return refusal.status() != 404;
+  }
+}
+
 Listing read_first_served(Mirror& mirror, Api& api, const Selection& selection, const std::stop_token& stop) {
   int restarts = 0;
+  Listing none;
   for (auto path = selection.paths.begin(); path != selection.paths.end();) {
     try {
       return read_pages(mirror, api, selection, *path, stop);
     } catch (const Refusal& refusal) {
       if (refusal.status() == 404 && selection.is_optional) {
+        ++path;
+      } else if (refusal.status() == 403 && selection.may_be_forbidden) {
+        if (none.forbidden.empty() && has_api_of(api, *path, stop)) none.forbidden = refusal.what();
         ++path;
       } else if (refusal.status() != 410 || ++restarts > kMostListRestarts) {
         throw;
@@ -59,7 +73,7 @@ Listing read_first_served(Mirror& mirror, Api& api, const Selection& selection, 
     }
   }
   mirror.begin_list();
-  return {};
+  return none;
 }
 
 }  // namespace

@@ -11,6 +11,10 @@ struct Selection {
   std::vector<std::string> paths;
   // The cluster need not have any of them.
   bool is_optional = false;
+  // An optional one that we may not read is as one that the cluster does not have.
+  bool may_be_forbidden = false;
+  // How often to look for one that is missing.
+  Duration absence_pause = std::chrono::minutes{5};
   http::Pairs selectors;
   bool metadata_only = false;
   // Of one object.
@@ -34,6 +38,8 @@ struct Listing {
   std::string path;
   std::string version;
   std::uint64_t unreadable = 0;
+  // The refusal, if the cluster has it and we may not read it.
+  std::string forbidden;
 };
 
 // Reads every page into the mirror, as of one moment. Throws as Api::call does.

@@ -31,14 +31,13 @@ std::optional<Scale> scale_of(std::string_view suffix) {
   return tens ? std::optional(Scale{.tens = *tens}) : std::nullopt;
 }
 
-}  // namespace
-
-std::optional<std::int64_t> whole_quantity(std::string_view text) {
+std::optional<std::int64_t> scaled_quantity(std::string_view text, int more_tens) {
   constexpr Wide kLargest = std::numeric_limits<std::int64_t>::max();
   if (text.starts_with('+')) text.remove_prefix(1);
   std::string digits(text.substr(0, text.find_first_not_of("0123456789.")));
   auto scale = scale_of(text.substr(digits.size()));
   if (!scale) return std::nullopt;
+  scale->tens += more_tens;
   if (const std::size_t point = digits.find('.'); point != std::string::npos) {
     digits.erase(point, 1);
     scale->tens -= static_cast<int>(digits.size() - point);
@@ -50,5 +49,10 @@ std::optional<std::int64_t> whole_quantity(std::string_view text) {
   for (int tens = scale->tens; tens < 0; ++tens) value = (value + 9) / 10;
   return value <= kLargest ? std::optional(static_cast<std::int64_t>(value)) : std::nullopt;
 }
+
+}  // namespace
+
+std::optional<std::int64_t> whole_quantity(std::string_view text) { return scaled_quantity(text, 0); }
+std::optional<std::int64_t> thousandths_quantity(std::string_view text) { return scaled_quantity(text, 3); }
 
 }  // namespace gauger::kube

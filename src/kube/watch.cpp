@@ -69,8 +69,8 @@ class ThreadWatch : public Watch {
 template <class Object>
 std::unique_ptr<Watch> start_watch(std::shared_ptr<Api> api, Selection selection,
                                    typename ObserverMirror<Object>::Reader read, Observer<Object> observer) {
-  return std::make_unique<ThreadWatch>(std::move(api), std::move(selection),
-                                       std::make_unique<ObserverMirror<Object>>(std::move(read), std::move(observer)));
+  return keep_mirror(std::move(api), std::move(selection),
+                     std::make_unique<ObserverMirror<Object>>(std::move(read), std::move(observer)));
 }
 
 http::Pairs on_node(const std::string& node) {
@@ -90,6 +90,10 @@ Selection pods_on(const std::string& node, const LabelFilter& labels) {
 }
 
 }  // namespace
+
+std::unique_ptr<Watch> keep_mirror(std::shared_ptr<Api> api, Selection selection, std::unique_ptr<Mirror> mirror) {
+  return std::make_unique<ThreadWatch>(std::move(api), std::move(selection), std::move(mirror));
+}
 
 std::unique_ptr<Watch> watch_pods(std::shared_ptr<Api> api, const std::string& node, LabelFilter labels,
                                   Observer<Pod> observer) {

@@ -24,6 +24,8 @@ struct WatchStatus {
   // Why the observer may be behind the cluster, and the cure. Empty while it is not.
   std::string problem;
   std::uint64_t errors = 0;
+  // What is left out because we may not read it, and the cure. The rest is current all the same.
+  std::string notice;
 };
 
 // Lists and watches on a thread of its own, and tries again for ever. Its destructor ends that at once.
