@@ -130,6 +130,7 @@ TEST_F(Kubeconfig, NamesTheLineAndTheCauseButNoSecret) {
     std::string message;
   };
   scratch.write("kube/plain", "secret");
+  scratch.write("kube/ca.crt", kPem);
   for (const auto& [text, message] : std::vector<Case>{
            {"", "current-context: none is set"},
            {"secret", ":1: this is not a kubeconfig"},
@@ -148,7 +149,7 @@ TEST_F(Kubeconfig, NamesTheLineAndTheCauseButNoSecret) {
            {config_of(kServer + ", proxy-url: 'me:secret@proxy'", ""), "proxy-url: it must begin with"},
            {config_of(kServer + ", tls-server-name: a/b", ""), "tls-server-name: write a host's name"},
            {config_of(kServer + ", insecure-skip-tls-verify: maybe", ""), "write true or false"},
-           {config_of(kServer + ", insecure-skip-tls-verify: true, certificate-authority-data: " + kPemInBase64, ""),
+           {config_of(kServer + ", insecure-skip-tls-verify: true, certificate-authority: ca.crt", ""),
             "cannot go with a certificate-authority"},
            {config_of(kServer + ", certificate-authority: missing", ""), ":4: certificate-authority: cannot read"},
            {config_of(kServer + ", certificate-authority-data: DATA+OMITTED", ""), "it is not PEM"},
