@@ -18,6 +18,7 @@ enum class Route {
   kHealth,
   kBooks,
   kDcgm,
+  kGangs,
   kShipLedger,
   kShipSnapshot
 };
@@ -51,6 +52,9 @@ inline constexpr auto kRoutes = std::to_array<RouteEntry>({
     {"/api/v1/openapi.json", Route::kOpenApi},
     {"/api/v1/ship/ledger", Route::kShipLedger, Role::kHub},
     {"/api/v1/ship/snapshot", Route::kShipSnapshot, Role::kHub},
+    {"/api/v1/gangs", Route::kGangs, Role::kHub},
+    {"/apis/v1/plugins/Coscheduling/gangs", Route::kGangs, Role::kHub},
+    {"/apis/v1/plugins/Coscheduling/gang/...", Route::kGangs, Role::kHub},
     {"/dcgm/...", Route::kDcgm, Role::kAgent},
 });
 

@@ -67,7 +67,9 @@ int pid_of(const http::Request& request) {
 bool serves(Role role, const RouteEntry& entry) { return entry.served_by == Role::kEither || entry.served_by == role; }
 
 std::string why_absent(const std::string& path, Role role) {
-  if (route_at(path) != nullptr) {
+  if (const RouteEntry* known = route_at(path)) {
+    if (known->route == Route::kGangs)
+      return "this is an agent, which watches no gangs; ask a `gauger hub --kubernetes`";
     return role == Role::kHub ? "a hub has no devices of its own; ask a node's agent for " + quote(path)
                               : "this is an agent, which takes no shipments; ship to a `gauger hub`";
   }
@@ -179,6 +181,9 @@ http::Response Routes::route(Route route, const http::Request& request) {
       return {200, kJson, wire::troubles_json(site_.digest(true), site_.latest_events(kEventsInHealth))};
     case Route::kBooks:
       return read_books(subject_at(request.path), request);
+    case Route::kGangs:
+      refuse_parameters(request);
+      return site_.answer_own(route, request);
     default:
       return site_.answer_own(route, request);
   }

@@ -61,6 +61,8 @@ Command hub_command();
 Command report_command();
 Command findings_command();
 Command job_command();
+Command gangs_command();
+Command replay_command();
 std::vector<Command> import_commands();
 Command import_prometheus_command();
 Command ledger_backup_command();

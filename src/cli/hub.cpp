@@ -57,11 +57,19 @@ int run_hub(const Arguments& arguments) {
     throw UsageError(
         "--token-file and --ship-token-file hold the same token, so every node could read; make them differ");
   }
+  if (arguments.has("kubeconfig") && !settings.kubernetes) throw UsageError("--kubeconfig needs --kubernetes");
+  const auto cluster =
+      settings.kubernetes ? kube::connect(settings.kubeconfig, settings::current_environment()) : nullptr;
   const sigset_t stop_signals = prepare_to_serve();
   allow_all_descriptors();
 
   const auto books = hub_ledger(settings);
   hub::Hub hub(books, system_clock());
+  std::unique_ptr<gang::Watcher> gangs;
+  if (cluster) {
+    gangs = gang::watch_gangs(cluster, system_clock());
+    hub.show_gangs_of(*gangs);
+  }
   api::Routes routes(hub, std::move(options), system_clock());
   http::Server server(addresses, {settings.tls_certificate_file, settings.tls_key_file}, routes);
   hub.start([&] { server.wake_streams(); });
@@ -87,6 +95,8 @@ Command hub_command() {
                     {"ship-token-file", kValue, "FILE", "Holds the token that agents must send to ship"},
                     {"tls-certificate-file", kValue, "FILE", "Serve TCP with TLS, with this certificate chain"},
                     {"tls-key-file", kValue, "FILE", "Its private key"},
+                    {"kubernetes", kSwitch, "", "Watch a Kubernetes cluster's gangs"},
+                    {"kubeconfig", kValue, "FILE", "How to reach it; by default KUBECONFIG, or as a pod"},
                     {"forget", kRepeated, "NODE", "Serve nothing, but take a retired node off the list"}};
   return {"hub",
           "Keep a whole cluster's books, and serve them and the web page",

@@ -13,6 +13,8 @@ constexpr std::string_view kExporter = "dcgm-exporter";
 std::vector<Command> commands() {
   std::vector<Command> all{ps_command(),     top_command(), agent_command(),   hub_command(),
                            report_command(), job_command(), findings_command()};
+  all.push_back(gangs_command());
+  all.push_back(replay_command());
   std::ranges::move(import_commands(), std::back_inserter(all));
   all.push_back(import_prometheus_command());
   all.push_back({"ledger", "Back up, merge or close the books"});

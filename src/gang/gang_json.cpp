@@ -140,7 +140,8 @@ std::int64_t held_devices(const GangStatus& gang) {
 
 std::int64_t awaited_devices(const GangStatus& gang) {
   std::int64_t count = 0;
-  for (const MemberStatus& member : gang.members) count += member.state < MemberStatus::State::kBound ? member.devices : 0;
+  for (const MemberStatus& member : gang.members)
+    count += member.state < MemberStatus::State::kBound ? member.devices : 0;
   return count;
 }
 
@@ -149,7 +150,8 @@ std::string gangs_json(const Survey& survey, const kube::WatchStatus& status) {
   std::string text = R"({"time":)" + wire::dump(Encoder::of(survey.time)) + R"(,"problem":)" +
                      wire::dump(Encoder::of(status.problem)) + R"(,"notice":)" +
                      wire::dump(Encoder::of(status.notice)) + R"(,"gangs":[)";
-  for (const GangStatus& gang : survey.gangs) text.append(text.ends_with('[') ? "" : ",") += wire::dump(gang_json(gang));
+  for (const GangStatus& gang : survey.gangs)
+    text.append(text.ends_with('[') ? "" : ",") += wire::dump(gang_json(gang));
   return text + "]}\n";
 }
 
@@ -176,7 +178,8 @@ std::string koordinator_gangs_json(const Survey& survey) {
 
 std::string koordinator_gang_json(const Survey& survey, std::string_view id) {
   const auto gang = std::ranges::find(survey.gangs, id, &GangStatus::id);
-  if (gang == survey.gangs.end() || gang->dialect == Dialect::kController) throw NotFound("there is no gang " + quote(id));
+  if (gang == survey.gangs.end() || gang->dialect == Dialect::kController)
+    throw NotFound("there is no gang " + quote(id));
   return wire::dump(koordinator_summary(*gang)) + "\n";
 }
 

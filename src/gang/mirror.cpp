@@ -87,8 +87,8 @@ class Teller final : public kube::Mirror {
 };
 
 template <class Object>
-Source core_source(const Audience& audience, kube::Selection selection, std::optional<Object> (*read)(const wire::Json&),
-                   typename Teller<Object>::Remover remove) {
+Source core_source(const Audience& audience, kube::Selection selection,
+                   std::optional<Object> (*read)(const wire::Json&), typename Teller<Object>::Remover remove) {
   const auto read_one = [read](const wire::Json& json) {
     std::optional<std::vector<Object>> objects;
     if (auto object = read(json)) objects.emplace().push_back(*std::move(object));

@@ -137,7 +137,9 @@ class SpecReader {
     rules_.topology_key = key;
   }
 
-  void lack(const std::string& field) { rules_.unsupported = "its PodGroup's " + prefix_ + field + " is not implemented"; }
+  void lack(const std::string& field) {
+    rules_.unsupported = "its PodGroup's " + prefix_ + field + " is not implemented";
+  }
 
   const Json& spec_;
   const std::string prefix_;
@@ -154,7 +156,8 @@ std::optional<Membership> membership_of(const Json& pod, const Labels& labels, c
   if (is_declared_on_pods(member->dialect)) member->rules = rules_on_pod(labels, annotations, member->problem);
   if (member->dialect == Dialect::kKai) member->role = value_in(labels, "kai.scheduler/subgroup-name");
   if (member->dialect == Dialect::kVolcano) {
-    member->role = value_in(annotations.contains("volcano.sh/task-spec") ? annotations : labels, "volcano.sh/task-spec");
+    member->role =
+        value_in(annotations.contains("volcano.sh/task-spec") ? annotations : labels, "volcano.sh/task-spec");
   }
   return member;
 }

@@ -15,9 +15,9 @@ constexpr std::string_view kPodAffinity = "spec.affinity.podAffinity.requiredDur
 constexpr std::string_view kAntiAffinity =
     "spec.affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution";
 // A node can have only so many of these attached, and some cannot be shared.
-constexpr auto kInlineDisks = std::to_array<std::string_view>({"awsElasticBlockStore", "azureDisk", "cinder",
-                                                               "gcePersistentDisk", "iscsi", "portworxVolume", "rbd",
-                                                               "vsphereVolume"});
+constexpr auto kInlineDisks =
+    std::to_array<std::string_view>({"awsElasticBlockStore", "azureDisk", "cinder", "gcePersistentDisk", "iscsi",
+                                     "portworxVolume", "rbd", "vsphereVolume"});
 
 std::vector<Requirement> requirements_at(const Json& json, std::string_view path) {
   // In the order of Requirement::Test.

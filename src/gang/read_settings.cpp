@@ -35,8 +35,14 @@ std::optional<std::int32_t> go_integer(std::string_view text) {
 
 // As Go's time.ParseDuration reads it, rounded up. Nothing unless it is more than zero.
 std::optional<Duration> go_duration(std::string_view text) {
-  constexpr auto kUnits = std::to_array<std::pair<std::string_view, double>>(
-      {{"ns", 1}, {"us", 1e3}, {"\u00b5s", 1e3}, {"\u03bcs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 6e10}, {"h", 3.6e12}});
+  constexpr auto kUnits = std::to_array<std::pair<std::string_view, double>>({{"ns", 1},
+                                                                              {"us", 1e3},
+                                                                              {"\u00b5s", 1e3},
+                                                                              {"\u03bcs", 1e3},
+                                                                              {"ms", 1e6},
+                                                                              {"s", 1e9},
+                                                                              {"m", 6e10},
+                                                                              {"h", 3.6e12}});
   constexpr std::string_view kNumeric = "0123456789.";
   if (text.starts_with('+')) text.remove_prefix(1);
   double nanoseconds = 0;
@@ -64,7 +70,8 @@ std::vector<std::string> group_in(const Setting& setting, std::string& problem) 
   auto group = list.get<std::vector<std::string>>();
   const auto bare = std::ranges::find(group, std::string::npos, [](const std::string& id) { return id.find('/'); });
   if (bare != group.end()) {
-    add_problem(problem, setting.key + " lists " + quote(*bare) + ", which is not NAMESPACE/NAME and is waited for in vain");
+    add_problem(problem,
+                setting.key + " lists " + quote(*bare) + ", which is not NAMESPACE/NAME and is waited for in vain");
   }
   return group;
 }

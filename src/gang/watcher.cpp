@@ -32,6 +32,7 @@ class ThreadWatcher final : public Watcher {
  private:
   void look() {
     const kube::WatchStatus watch = status();
+    log_news_in(watch);
     const auto last = survey();
     // One that may be behind the cluster keeps its time.
     if (!watch.listed || (last && !watch.problem.empty())) return;
@@ -50,6 +51,16 @@ class ThreadWatcher final : public Watcher {
     }
   }
 
+  // The words of a problem change with each try, so only its start and its end are news.
+  void log_news_in(const kube::WatchStatus& watch) {
+    if (watch.problem.empty() != logged_.problem.empty()) {
+      log_line(watch.problem.empty() ? "gangs are watched again" : "gangs cannot be watched: " + watch.problem);
+    }
+    if (watch.listed && !watch.notice.empty() && (!logged_.listed || watch.notice != logged_.notice))
+      log_line(watch.notice);
+    logged_ = watch;
+  }
+
   std::optional<std::vector<GangStatus>> changed_gangs(Instant now) {
     const std::scoped_lock lock(dispatcher_mutex_);
     const bool is_due = dispatcher_.is_due(now);
@@ -60,6 +71,7 @@ class ThreadWatcher final : public Watcher {
 
   const Clock& clock_;
   const std::function<void(const Survey&)> on_survey_;
+  kube::WatchStatus logged_;
 
   std::mutex dispatcher_mutex_;
   Dispatcher dispatcher_{{.is_watching = true}};

@@ -1,1 +1,1 @@
-gauger_layer(hub USES api)
+gauger_layer(hub USES api gang)

@@ -2,6 +2,7 @@
 
 #include "base/version.h"
 #include "engine/process_journal.h"
+#include "hub/gang_routes.h"
 #include "hub/snapshots.h"
 #include "ledger/history.h"
 #include "ledger/shipping.h"
@@ -80,6 +81,7 @@ std::optional<std::size_t> Hub::lane_of(api::Route route, const http::Request& r
     case kEvents:
     case kFleet:
     case kHealth:
+    case kGangs:
       return kLookupLane;
     default:
       return std::nullopt;
@@ -109,6 +111,7 @@ std::string Hub::metrics() {
     subject.add({"gauger_node_last_heard_timestamp_seconds", "When its latest snapshot came."},
                 in_seconds(node.last_heard.time_since_epoch()));
   }
+  add_gang_series(gangs_, page);
   return page.render();
 }
 
@@ -150,6 +153,7 @@ std::vector<NodeEvent> Hub::latest_events(std::size_t count) {
 std::string Hub::read_books(const std::function<std::string(ledger::Ledger&)>& read) { return ask(read); }
 
 http::Response Hub::answer_own(api::Route route, const http::Request& request) {
+  if (route == api::Route::kGangs) return {200, api::kJson, answer_about_gangs(gangs_, request.path)};
   const bool is_ledger = route == api::Route::kShipLedger;
   Intake& intake = is_ledger ? shipments_ : snapshots_;
   intake.bytes += request.body.size();

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "gang/watcher.h"
 #include "hub/upkeep.h"
 #include "wire/cluster_json.h"
 
@@ -17,6 +18,8 @@ class Hub final : public api::Site {
   // Begins the upkeep. `on_events` should wake the server's streams, and is not called after stop().
   void start(std::function<void()> on_events) { upkeep_.start(std::move(on_events)); }
   void stop() { upkeep_.stop(); }
+  // Call it before anything is served, with a watcher that outlives the server.
+  void show_gangs_of(const gang::Watcher& watcher) { gangs_ = &watcher; }
 
   // As if it had been shipped, with the next to come after `interval`.
   void take(const Snapshot& snapshot, Duration interval = wire::kUsualSnapshotInterval);
@@ -54,6 +57,7 @@ class Hub final : public api::Site {
   EventFeed events_;
   Intake shipments_;
   Intake snapshots_;
+  const gang::Watcher* gangs_ = nullptr;
   Upkeep upkeep_;
 };
 
