@@ -8,6 +8,11 @@ std::shared_ptr<Api> connect(const std::filesystem::path& kubeconfig, const sett
   return remote_api(find_access(kubeconfig, environment));
 }
 
+const char* name_of(Request::Method method) {
+  using enum Request::Method;
+  return method == kGet ? "GET" : method == kPost ? "POST" : method == kPut ? "PUT" : "PATCH";
+}
+
 std::string escaped(std::string_view name) {
   constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~";
   constexpr std::string_view kDigits = "0123456789ABCDEF";

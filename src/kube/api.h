@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 
 #include "base/error.h"
@@ -25,7 +26,7 @@ class Refusal : public Error {
 class Fields;
 
 struct Request {
-  enum class Method { kGet, kPost, kMergePatch, kStrategicPatch };
+  enum class Method { kGet, kPost, kMergePatch, kStrategicPatch, kPut };
 
   Method method = Method::kGet;
   // Names in it have been through `escaped`.
@@ -36,7 +37,12 @@ struct Request {
   bool metadata_only = false;
   // The parts of the answer that are needed. Without it, all but `managedFields`.
   const Fields* fields = nullptr;
+  // With it the request is made once, and waited for so long: for a caller whose right to make it may run out.
+  std::optional<Duration> timeout;
 };
+
+// `GET`, `POST`, `PATCH` or `PUT`.
+const char* name_of(Request::Method method);
 
 // One cluster's API server. Any thread may call it.
 class Api {

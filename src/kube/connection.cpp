@@ -106,6 +106,7 @@ int Connection::send(const Request& request, const std::string& accept, const st
   has_headers_ = false;
   outcome_.reset();
   arrived_.clear();
+  timeout_ = request.timeout.value_or(patience_.answer);
 
   set(CURLOPT_URL, (origin_ + request.path + http::to_string(http::Target{.parameters = request.parameters})).c_str());
   set_headers(request, accept);
@@ -116,10 +117,10 @@ int Connection::send(const Request& request, const std::string& accept, const st
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
     set(CURLOPT_COPYPOSTFIELDS, request.body.c_str());
   }
-  set(CURLOPT_CUSTOMREQUEST, is_get || request.method == Request::Method::kPost ? nullptr : "PATCH");
+  set(CURLOPT_CUSTOMREQUEST, is_get || request.method == Request::Method::kPost ? nullptr : name_of(request.method));
   if (curl_multi_add_handle(multi_.get(), curl_.get()) != CURLM_OK) throw Error("cannot start libcurl");
 
-  if (!wait_until([&] { return has_headers_; }, system_clock().uptime() + patience_.answer, stop)) give_up(stop);
+  if (!wait_until([&] { return has_headers_; }, system_clock().uptime() + timeout_, stop)) give_up(stop);
   if (!has_headers_) fail(*outcome_ == CURLE_OK ? CURLE_GOT_NOTHING : *outcome_);
   return static_cast<int>(number(CURLINFO_RESPONSE_CODE));
 }
@@ -171,7 +172,7 @@ long Connection::number(CURLINFO which) const {
 
 void Connection::give_up(const std::stop_token& stop) const {
   if (stop.stop_requested()) throw Error("stopped while waiting for " + name_of(access_));
-  throw Error(name_of(access_) + " gave no answer in " + format_duration(patience_.answer));
+  throw Error(name_of(access_) + " gave no answer in " + format_duration(timeout_));
 }
 
 void Connection::fail(CURLcode code) const {

@@ -29,6 +29,8 @@ class Connection {
   // For a wait that has given nothing.
   [[noreturn]] void give_up(const std::stop_token& stop) const;
 
+  // How long the last request's answer may take.
+  Duration timeout() const { return timeout_; }
   const std::shared_ptr<const Login>& login() const { return login_; }
 
  private:
@@ -56,6 +58,7 @@ class Connection {
   std::array<char, CURL_ERROR_SIZE> detail_{};
   List headers_{nullptr, curl_slist_free_all};
   List detour_{nullptr, curl_slist_free_all};
+  Duration timeout_{};
   bool has_headers_ = false;
   std::optional<CURLcode> outcome_;
   std::string arrived_;

@@ -48,9 +48,7 @@ std::string cure_of(int status, std::string_view reason) {
 
 std::string refusal_text(const std::string& server, const Request& request, int status, std::string_view body) {
   const std::string reason = reason_in(body);
-  const char* method = request.method == Request::Method::kGet    ? "GET"
-                       : request.method == Request::Method::kPost ? "POST"
-                                                                  : "PATCH";
+  const char* method = name_of(request.method);
   std::string text = server + " answered " + std::to_string(status) + " to " + method + " " + printable(request.path);
   if (!reason.empty()) text += ": " + printable(trim(std::string_view(reason).substr(0, kLongestReason)));
   if (const std::string cure = cure_of(status, reason); !cure.empty()) text += "; " + cure;

@@ -13,6 +13,7 @@ namespace gauger::kube {
 namespace {
 
 constexpr std::size_t kLongestRefusal = std::size_t{64} << 10;
+constexpr std::size_t kMostIdleConnections = 64;
 constexpr std::chrono::seconds kLongestPostponement = std::chrono::minutes{10};
 
 // `/api/VERSION` or `/apis/GROUP/VERSION`, then perhaps `/namespaces/NAME`, and a resource with nothing after it.
@@ -50,6 +51,7 @@ class RemoteApi : public Api {
         keep(std::move(connection));
         return answer;
       } catch (const Postponement& postponement) {
+        if (request.timeout) throw;
         waited += postponement.pause();
         if (retries == kMaxRetries || waited > patience_.retries || !sleep_for(postponement.pause(), stop)) throw;
       }
@@ -96,7 +98,7 @@ class RemoteApi : public Api {
 
   [[noreturn]] void refuse(std::unique_ptr<Connection> connection, const Request& request, int status,
                            const std::stop_token& stop) {
-    const Duration deadline = system_clock().uptime() + patience_.answer;
+    const Duration deadline = system_clock().uptime() + connection->timeout();
     std::string body;
     bool is_whole = false;
     while (!is_whole && body.size() < kLongestRefusal) {
@@ -116,7 +118,7 @@ class RemoteApi : public Api {
   }
 
   wire::Json read_answer(Connection& connection, const Request& request, const std::stop_token& stop) const {
-    const Duration deadline = system_clock().uptime() + patience_.answer;
+    const Duration deadline = system_clock().uptime() + connection.timeout();
     const auto subject = [&] { return "the answer of " + name_of(access_) + " about " + printable(request.path); };
     std::size_t size = 0;
     bool is_parsing = true;
@@ -141,21 +143,24 @@ class RemoteApi : public Api {
 
   std::unique_ptr<Connection> take_idle(const std::shared_ptr<const Login>& login) {
     const std::scoped_lock lock(mutex_);
-    auto connection = std::move(idle_);
-    return connection && connection->login() == login ? std::move(connection) : nullptr;
+    std::erase_if(idle_, [&](const auto& connection) { return connection->login() != login; });
+    if (idle_.empty()) return nullptr;
+    auto connection = std::move(idle_.back());
+    idle_.pop_back();
+    return connection;
   }
 
   void keep(std::unique_ptr<Connection> connection) {
     const std::scoped_lock lock(mutex_);
-    idle_.swap(connection);
+    if (idle_.size() < kMostIdleConnections) idle_.push_back(std::move(connection));
   }
 
   const Access access_;
   const Patience patience_;
   const std::shared_ptr<Logins> logins_;
   std::mutex mutex_;
-  // One is enough to spare a run of calls their handshakes.
-  std::unique_ptr<Connection> idle_;
+  // They spare later calls their handshakes. There are never more than have been in use at once.
+  std::vector<std::unique_ptr<Connection>> idle_;
 };
 
 }  // namespace
