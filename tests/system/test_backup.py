@@ -129,7 +129,7 @@ def test_nobody_may_read_the_copy_who_may_not_read_the_ledger(gauger):
     assert stat.S_IMODE((gauger.home / "copy.db").stat().st_mode) == 0o640
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("number", [1, 2, 3])
 def test_an_old_format_is_copied_as_it_is(gauger, postgres, number):
     restore(gauger.ledger, number)
     gauger.format = number

@@ -13,7 +13,7 @@ import pytest
 from harness import wait_for
 from postgres import Postgres
 from scenarios import A100, job, series
-from test_stored_ledgers import restore, said_of
+from test_stored_ledgers import restore, said_of, without_later_fields
 
 TOKEN = "a-token-for-shipping"
 DAY = 1767225600
@@ -301,7 +301,7 @@ def test_a_flawed_shipment_is_refused_whole_and_a_sound_one_counts_once(gauger, 
     assert (total["allocated_hours"], total["used_hours"]) == (0.25, 0.125)
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("number", [1, 2, 3])
 def test_an_old_ledger_is_merged_whole_once_and_then_ships_without_doubling(gauger, token, store, number):
     old = restore(gauger.home / "old.db", number)
     before = old.read_bytes()
@@ -310,7 +310,7 @@ def test_an_old_ledger_is_merged_whole_once_and_then_ships_without_doubling(gaug
     assert second == {"spans": 0, "added": 0, "updated": 0, "known": 1, "history_hours": 0}
     assert old.read_bytes() == before
     report, card = said_of(number, "report"), said_of(number, "job")
-    assert gauger.report("--by", "run,device")["rows"] == report["rows"]
+    assert without_later_fields(gauger.report("--by", "run,device")["rows"], report["rows"]) == report["rows"]
     assert gauger.json("job", "7", "--ledger", store)["processes"] == card["processes"]
 
     hub = gauger.hub(*token, ledger=store)
@@ -325,9 +325,8 @@ def test_books_from_before_revisions_ship_whole_but_for_their_imports(gauger, to
     restore(gauger.home / "n9.db", 2)
     assert start_agent(gauger, "n9", int(time.time()), *token, "--hub", f"http://127.0.0.1:{hub.port}").stop() == 0
     card, said = gauger.json("job", "7", "--ledger", gauger.hub_ledger), said_of(2, "job")
-    assert [card[part] for part in ("runs", "devices", "processes")] == [
-        said[part] for part in ("runs", "devices", "processes")
-    ]
+    for part in ("runs", "devices", "processes"):
+        assert without_later_fields(card[part], said[part]) == said[part]
     assert "speech" not in hub.get(f"/api/v1/report?by=user&to={DAY + 86400}")
 
 

@@ -23,7 +23,7 @@ def restore(file, number):
     return file
 
 
-@pytest.fixture(params=[1, 2])
+@pytest.fixture(params=[1, 2, 3])
 def old(gauger, request):
     restore(gauger.ledger, request.param)
     gauger.format = request.param
@@ -36,7 +36,9 @@ def said_of(number, subject):
 
 def without_later_fields(answer, said):
     """A later release may add fields to an answer, and changes none."""
-    return {name: answer[name] for name in said}
+    if isinstance(said, list):
+        return [without_later_fields(*pair) for pair in zip(answer, said, strict=True)]
+    return {name: without_later_fields(answer[name], said[name]) for name in said} if isinstance(said, dict) else answer
 
 
 def assert_whole(gauger):
@@ -58,7 +60,7 @@ def test_an_old_format_is_read_as_it_is(old):
 def test_an_old_format_is_migrated_whole(old):
     events = "SELECT milliseconds, node, kind, device_uuid, message FROM events ORDER BY 1, 3"
     before = rows(old, events)
-    assert len(before) == {1: 2, 2: 4}[old.format]
+    assert len(before) == {1: 2, 2: 4, 3: 4}[old.format]
     old.agent("--simulate", scenario(old, devices=[])).stop()
     assert rows(old, "SELECT format FROM ledger") != [(old.format,)]
     assert rows(old, events) == before
