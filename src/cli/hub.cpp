@@ -8,6 +8,7 @@
 #include "cli/modes.h"
 #include "cli/options.h"
 #include "cli/signals.h"
+#include "hub/gang_recorder.h"
 #include "hub/snapshots.h"
 
 namespace gauger::cli {
@@ -65,9 +66,11 @@ int run_hub(const Arguments& arguments) {
 
   const auto books = hub_ledger(settings);
   hub::Hub hub(books, system_clock());
+  std::optional<hub::GangRecorder> recorder;
   std::unique_ptr<gang::Watcher> gangs;
   if (cluster) {
-    gangs = gang::watch_gangs(cluster, system_clock());
+    recorder.emplace(books);
+    gangs = gang::watch_gangs(cluster, system_clock(), [&](const gang::Survey& survey) { recorder->note(survey); });
     hub.show_gangs_of(*gangs);
   }
   api::Routes routes(hub, std::move(options), system_clock());
@@ -82,6 +85,7 @@ int run_hub(const Arguments& arguments) {
   ::sigwait(&stop_signals, &signal);
   // Nothing is lost by leaving at once: a shipment counts only when it is committed, and is otherwise sent again.
   server.stop_listening();
+  if (recorder) recorder->stop();
   log_line("stopped");
   leave(0);
 }

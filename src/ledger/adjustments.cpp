@@ -26,7 +26,9 @@ void add_adjustments(std::vector<Adjustment>& all, const Closing& month, Seconds
   tally.finish(grouped);
   if (query.by.empty()) grouped.rows.push_back({.bill = grouped.total});
   for (ReportRow& row : grouped.rows) {
-    if (row.bill != Bill{}) all.push_back({month.month, std::move(row)});
+    const Bill& bill = row.bill;
+    if (!bill.amounts.is_nothing() || bill.priced != 0 || bill.charge != 0)
+      all.push_back({month.month, std::move(row)});
   }
 }
 

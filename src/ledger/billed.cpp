@@ -1,5 +1,6 @@
 #include "ledger/billed.h"
 
+#include "ledger/gang_store.h"
 #include "ledger/rows.h"
 
 namespace gauger::ledger {
@@ -37,6 +38,7 @@ void read_lines(Database& database, const LineRange& range, std::span<const Fiel
   std::vector<Field> stored;
   std::ranges::remove_copy_if(fields, std::back_inserter(stored), is_calendar);
   auto row = database.prepare("SELECT kind, started, ended, source, per_hour, " + amount_columns() +
+                              (can_hold_gangs(database) ? ", gang_wait" : ", CAST(NULL AS BIGINT)") +
                               (stored.empty() ? "" : ", " + columns_of(stored)) +
                               " FROM billed WHERE for_month = ? AND rolled_up = ? AND billed_in >= ? AND billed_in < ?"
                               " AND ended > ? AND started < ?");
@@ -47,6 +49,7 @@ void read_lines(Database& database, const LineRange& range, std::span<const Fiel
     item.source = row.text();
     const auto per_hour = row.optional_integer();
     item.amounts = read_amounts(row);
+    item.amounts.gang_wait = row.optional_integer();
     for (const Field field : stored) item[field] = row.text();
     take(item, per_hour);
   }
@@ -56,12 +59,17 @@ void write_line(Database& database, Seconds for_month, Seconds billed_in, Detail
                 std::optional<Money> per_hour) {
   static const std::string sql =
       "INSERT INTO billed (for_month, billed_in, rolled_up, kind, started, ended, source, per_hour, " +
-      amount_columns() + ", " + columns_of(kBilledFields) + ") VALUES (" +
-      placeholders(8 + kAmountColumnCount + kBilledFields.size()) + ")";
+      amount_columns() + ", gang_wait, " + columns_of(kBilledFields) + ") VALUES (" +
+      placeholders(9 + kAmountColumnCount + kBilledFields.size()) + ")";
   auto insert = database.prepare(sql);
   insert.bind(for_month, billed_in, static_cast<int>(detail), static_cast<int>(item.kind), item.time.from, item.time.to,
               item.source, per_hour);
   bind_amounts(insert, item.amounts);
+  if (item.amounts.gang_wait) {
+    insert.bind(*item.amounts.gang_wait);
+  } else {
+    insert.bind(std::optional<std::int64_t>());
+  }
   for (const Field field : kBilledFields) insert.bind(item[field]);
   insert.queue();
 }
@@ -77,7 +85,7 @@ void LineSums::add(const Item& item, std::optional<Money> per_hour) {
 
 void LineSums::for_each(const TakeLine& take) const {
   for (const auto& [key, sum] : sums_) {
-    if (sum.amounts == Amounts{}) continue;
+    if (sum.amounts.is_nothing()) continue;
     const auto& [kind, per_hour, labels] = key;
     Item item{.kind = kind, .time = sum.time, .amounts = sum.amounts, .source = sum.source};
     for (std::size_t i = 0; i < labels.size(); ++i) item[fields_[i]] = labels[i];

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "ledger/gang_store.h"
+
 namespace gauger::ledger {
 namespace {
 
@@ -63,7 +65,8 @@ void fill_between_buckets(Stint& stint) {
 ConductReader::ConductReader(Database& database, Interval time)
     : database_(database),
       time_(time),
-      faults_(faults_during(database, {round_down(time.from, kDay), round_up(time.to, kDay)})) {}
+      faults_(faults_during(database, {round_down(time.from, kDay), round_up(time.to, kDay)})),
+      has_shortfalls_(can_hold_gangs(database) && database.prepare("SELECT 1 FROM shortfalls LIMIT 1").next()) {}
 
 std::vector<Id> ConductReader::runs_of(const Scan& scan) {
   const Interval window = scan.periods.window();
@@ -91,7 +94,21 @@ std::vector<Conduct> ConductReader::read_runs(std::span<const Id> ids) {
   static const std::string sql = "SELECT id, " + run_columns() + " FROM runs WHERE id" + kInIds;
   std::vector<Conduct> conducts;
   for_rows_of(database_, sql, ids, {}, [&](Statement& row) { conducts.push_back({row.integer(), read_run(row)}); });
+  if (has_shortfalls_) read_shortfalls(conducts);
   return conducts;
+}
+
+void ConductReader::read_shortfalls(std::span<Conduct> conducts) {
+  static const std::string sql =
+      "SELECT r.id, f.gang, f.started, f.ended FROM runs r CROSS JOIN shortfalls f WHERE f.run = r.run AND r.id" +
+      kInIds + " ORDER BY f.started";
+  const auto places = by_run_id(conducts);
+  for_rows_of(database_, sql, sorted_ids_of(places), {}, [&](Statement& row) {
+    Shortfalls& shortfalls = places.at(row.integer())->shortfalls;
+    shortfalls.gang = row.text();
+    shortfalls.times.push_back({row.integer(), row.integer()});
+  });
+  for (Conduct& conduct : conducts) conduct.shortfalls.times = joined(std::move(conduct.shortfalls.times));
 }
 
 void ConductReader::read_stints(std::span<Conduct> conducts) {

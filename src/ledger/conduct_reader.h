@@ -17,7 +17,7 @@ class ConductReader {
 
   // Those with a span in the scan's window; with a job, those that may be the job's.
   std::vector<Id> runs_of(const Scan& scan);
-  // Without their stints.
+  // With their shortfalls, and without their stints.
   std::vector<Conduct> read_runs(std::span<const Id> ids);
   void read_stints(std::span<Conduct> conducts);
   void read_elsewhere(std::span<Conduct> conducts);
@@ -36,11 +36,13 @@ class ConductReader {
   Stint read_stint(Statement& row);
   const BookedDevice* device_numbered(Id id);
   void name_devices();
+  void read_shortfalls(std::span<Conduct> conducts);
   Seconds imported_time_of(Id run);
 
   Database& database_;
   Interval time_;
   Faults faults_;
+  bool has_shortfalls_;
   std::unordered_map<Id, BookedDevice> devices_;
   std::vector<Id> unnamed_devices_;
   std::optional<std::unordered_map<Id, Seconds>> imported_;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "ledger/claim_store.h"
 #include "ledger/courier.h"
+#include "ledger/gang_store.h"
 #include "ledger/revisions.h"
 #include "ledger/schema.h"
 #include "ledger/scraped_store.h"
@@ -17,6 +18,7 @@ namespace gauger::ledger {
 namespace {
 
 constexpr Duration kPauseBetweenPieces{6};
+constexpr int kFormatWithRevisions = 3;
 
 class MergeFolder {
  public:
@@ -43,7 +45,7 @@ class MergeFolder {
 
 // Then it goes on from where its agent's shipments have come.
 bool has_all_revisions(Database& database) {
-  return format_of(database) == newest_format() && lineage_of(database) &&
+  return format_of(database) >= kFormatWithRevisions && lineage_of(database) &&
          !database.prepare("SELECT 1 FROM spans WHERE revision = 0").next();
 }
 
@@ -151,7 +153,9 @@ ImportOutcome merge_imports(Ledger& from, Ledger& into) {
 }  // namespace
 
 MergeOutcome merge_ledger(Ledger& from, Ledger& into) {
-  return {merge_agents_books(from, into), merge_imports(from, into), merge_history(from, into)};
+  const MergeOutcome outcome{merge_agents_books(from, into), merge_imports(from, into), merge_history(from, into)};
+  merge_gangs(from, into);
+  return outcome;
 }
 
 }  // namespace gauger::ledger

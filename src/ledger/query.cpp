@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "ledger/adjustments.h"
 #include "ledger/closing.h"
+#include "ledger/gang_moves.h"
 #include "ledger/tally.h"
 
 namespace gauger::ledger {
@@ -107,6 +108,8 @@ Report read_report(Ledger& ledger, const Query& query) {
   }
   add_open(rest);
   tally.finish(report);
+  if (report.total.amounts.allocated == 0)
+    TrackedTimes(database, *report.window).mark(report.total.amounts, *report.window);
   report.currency = one_currency(currencies, query.prices);
   report.adjustments = adjustments_of(database, closings, query);
   return report;

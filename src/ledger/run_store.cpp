@@ -1,6 +1,7 @@
 #include "ledger/run_store.h"
 
 #include "ledger/batches.h"
+#include "ledger/gang_store.h"
 #include "ledger/span_store.h"
 
 namespace gauger::ledger {
@@ -78,10 +79,14 @@ RunRow save_run(Database& database, const Run& run) {
   if (!stored) {
     static const std::string sql =
         "INSERT INTO runs (" + run_columns() + ") VALUES (" + placeholders(kRunColumnCount) + ") RETURNING id";
+    Run named = run;
+    if (!run.owner.pod_uid.empty()) {
+      for (const auto& [key, gang] : take_gang_names(database, {run.key})) named.owner.gang = gang;
+    }
     auto insert = database.prepare(sql);
-    bind_run(insert, run);
+    bind_run(insert, named);
     insert.next();
-    return {insert.integer(), run};
+    return {insert.integer(), named};
   }
 
   const Run merged = brought_up_to_date(stored->run, run);

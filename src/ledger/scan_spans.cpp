@@ -1,5 +1,6 @@
 #include <unordered_map>
 
+#include "ledger/gang_moves.h"
 #include "ledger/scan.h"
 #include "ledger/span_parts.h"
 
@@ -21,7 +22,8 @@ class SpanScan {
         scan_(scan),
         filter_(scan.narrowest()),
         uses_days_(can_use_days(scan)),
-        is_narrowed_(!scan.job.empty() || filter_ != nullptr) {}
+        is_narrowed_(!scan.job.empty() || filter_ != nullptr),
+        gangs_(database, scan) {}
 
   void run() {
     Interval rest = scan_.periods.window();
@@ -62,14 +64,19 @@ class SpanScan {
   // Summed by grouping first, so that a year costs its rows and little else.
   void scan_days(const Interval& period, Interval days) {
     static const std::string select =
-        "SELECT grouping_id, kind, " + sum_columns() + " FROM days WHERE started >= ? AND started < ?";
-    constexpr int kKinds = 8;
+        "SELECT grouping_id, kind, started, " + sum_columns() + " FROM days WHERE started >= ? AND started < ?";
+    constexpr Id kKinds = 8;
     std::unordered_map<Id, Amounts> sums;
     auto day = database_.prepare(select);
     for (day.bind(days.from, days.to); day.next();) {
       const Id grouping = day.integer();
       const Id key = grouping * kKinds + day.integer();
-      sums[key] += read_sums(day);
+      const Seconds midnight = day.integer();
+      gangs_.tracked().mark(sums[key] += read_sums(day), {midnight, midnight + kDay});
+    }
+    for (const auto& [span, move] : gangs_.in(period)) {
+      if (move.span_time.within(days).empty()) continue;
+      sums[move.grouping_id * kKinds + static_cast<Id>(move.kind)] += move.difference;
     }
     for (const auto& [key, amounts] : sums) {
       Item item{.kind = static_cast<SpanKind>(key % kKinds), .amounts = amounts};
@@ -148,7 +155,7 @@ class SpanScan {
 
     const auto periods = scan_.periods.touching(span.time);
     if (periods.size() == 1 && span.time.within(periods.front()) == span.time) {
-      hand_over(item, span.amounts, periods.front(), span.time);
+      hand_over(item, span, span.amounts, periods.front());
       return;
     }
     span.source = item.source;
@@ -167,16 +174,21 @@ class SpanScan {
       Item item{.kind = span.kind, .source = span.source};
       for (std::size_t k = 0; k < scan_.fields.size(); ++k) item[scan_.fields[k]] = batch.labels[i][k];
       auto part = parts[i].begin();
-      for (const Interval& period : scan_.periods.touching(span.time)) hand_over(item, *part++, period, span.time);
+      for (const Interval& period : scan_.periods.touching(span.time)) hand_over(item, span, *part++, period);
     }
     batch = {};
   }
 
-  void hand_over(Item& item, const Amounts& amounts, const Interval& period, Interval time) const {
-    item.amounts = amounts;
+  void hand_over(Item& item, const SpanRow& span, const Amounts& part, const Interval& period) const {
+    item.amounts = part;
+    if (!gangs_.tracked().empty()) {
+      const GangMoves::Moves& moves = gangs_.in(period);
+      if (const auto move = moves.find(span.id); move != moves.end()) item.amounts += move->second.difference;
+      gangs_.tracked().mark(item.amounts, span.time.within(period));
+    }
     // Days have no peak, and that of a window's edges alone would be a wrong one.
     if (uses_days_) item.amounts.peak_memory_bytes.reset();
-    scan_.hand_over(item, period, time);
+    scan_.hand_over(item, period, span.time);
   }
 
   Database& database_;
@@ -184,6 +196,7 @@ class SpanScan {
   const Filter* filter_;
   bool uses_days_;
   bool is_narrowed_;
+  GangMoves gangs_;
   // Its fields, and then its model.
   std::unordered_map<Id, std::array<std::string, kGroupingFields.size() + 1>> groupings_;
   std::map<std::pair<Seconds, Seconds>, Batch> batches_;

@@ -258,8 +258,28 @@ CREATE TABLE billed (
 CREATE INDEX billed_by_month ON billed (for_month, rolled_up, billed_in, ended);
 )sql";
 
+// What hubs have seen of gangs. A pod is known by its run's key, as its agent may ship the run much later, or never.
+constexpr std::string_view kFormat4 = R"sql(
+-- No two rows touch.
+CREATE TABLE gangs_tracked (started BIGINT PRIMARY KEY, ended BIGINT NOT NULL);
+
+-- When a pod had its node while its gang was short. A row never crosses a UTC midnight.
+CREATE TABLE shortfalls (
+  run TEXT NOT NULL, started BIGINT NOT NULL, ended BIGINT NOT NULL,
+  gang TEXT NOT NULL,  -- with its namespace; also that of a controller's pods
+  PRIMARY KEY (run, started)
+) {clustered};
+CREATE INDEX shortfalls_by_end ON shortfalls (ended);
+
+-- The `gang` of runs that the ledger does not have yet.
+CREATE TABLE gang_names (run TEXT PRIMARY KEY, gang TEXT NOT NULL) {clustered};
+
+-- It is not in the row's `no_process` and `underused`, and is NULL where gangs were not tracked.
+ALTER TABLE billed ADD gang_wait BIGINT;
+)sql";
+
 // Step N makes format N from the one before. A step that has been released is never edited.
-constexpr std::array<std::string_view, 3> kSteps{kFormat1, kFormat2, kFormat3};
+constexpr std::array<std::string_view, 4> kSteps{kFormat1, kFormat2, kFormat3, kFormat4};
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 #include "ledger/batches.h"
 #include "ledger/claim_store.h"
 #include "ledger/device_store.h"
+#include "ledger/gang_store.h"
 #include "ledger/history.h"
 #include "ledger/run_store.h"
 #include "ledger/scraped_store.h"
@@ -144,17 +145,21 @@ class Receiver {
     };
     in_batches(database_, select, shipment_.runs, [](Statement& row, const auto& one) { row.bind(one.run.key); }, read);
     std::map<std::string_view, const ShippedRun*> news;
+    std::vector<std::string_view> new_pods;
     for (const ShippedRun& shipped : shipment_.runs) {
       const auto found = stored.find(shipped.run.key);
       if (found == stored.end() || with_news(found->second.run, shipped) != found->second.run) {
         news[shipped.run.key] = &shipped;
       }
+      if (found == stored.end() && !shipped.run.owner.pod_uid.empty()) new_pods.push_back(shipped.run.key);
     }
     in_batches(
         database_, add_or_lock, news, [](Statement& row, const auto& one) { bind_run(row, one.second->run); }, read);
+    const auto gangs = take_gang_names(database_, new_pods);
     for (const auto& [key, shipped] : news) {
       RunRow& row = stored.at(shipped->run.key);
-      const Run names = with_news(row.run, *shipped);
+      Run names = with_news(row.run, *shipped);
+      if (const auto gang = gangs.find(names.key); gang != gangs.end()) names.owner.gang = gang->second;
       if (!have_same_grouping(names, row.run)) write_alone();
       rename_run(database_, row, names);
       row.run = names;

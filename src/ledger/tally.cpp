@@ -17,7 +17,9 @@ bool is_part_of(std::string_view alias, std::string_view job) {
 }
 
 Bill bill_at(const Amounts& amounts, std::optional<Money> per_hour) {
-  return {amounts, per_hour ? amounts.allocated : 0, amounts.allocated * per_hour.value_or(0)};
+  if (!per_hour) return {amounts};
+  const DeviceTime gang_wait = amounts.gang_wait.value_or(0);
+  return {amounts, amounts.allocated, amounts.allocated * *per_hour, gang_wait, gang_wait * *per_hour};
 }
 
 void itemise(ReportRow& row, const Item& item) {
@@ -49,9 +51,9 @@ void Tally::add(const Item& item) {
 }
 
 void Tally::add_line(const Item& item, std::optional<Money> per_hour) {
-  const Amounts& amounts = item.amounts;
-  const bool is_nothing = amounts == Amounts{.peak_memory_bytes = amounts.peak_memory_bytes};
-  if (is_holding(item.kind) && !is_nothing && meets_filters(item)) enter(item, bill_at(amounts, per_hour));
+  if (is_holding(item.kind) && !item.amounts.is_nothing() && meets_filters(item)) {
+    enter(item, bill_at(item.amounts, per_hour));
+  }
 }
 
 void Tally::enter(const Item& item, const Bill& bill) {

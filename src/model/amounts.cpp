@@ -10,8 +10,9 @@ Amounts first_part(const Amounts& whole, Seconds elapsed, Seconds length) {
   part.allocated = prorate(whole.allocated, elapsed, length);
   const DeviceTime measured = part.allocated - prorate(whole.unmeasured(), part.allocated, whole.allocated);
   part.used = prorate(whole.used, measured, whole.measured());
-  const DeviceTime idle = measured - part.used;
-  part.no_process = prorate(whole.no_process, idle, whole.idle());
+  if (whole.gang_wait) part.gang_wait = prorate(*whole.gang_wait, measured - part.used, whole.idle());
+  const DeviceTime idle = measured - part.used - part.gang_wait.value_or(0);
+  part.no_process = prorate(whole.no_process, idle, whole.no_process + whole.underused);
   part.underused = idle - part.no_process;
   part.estimated = prorate(whole.estimated, part.used, whole.used);
   for (const auto member : {&Amounts::burst, &Amounts::metered, &Amounts::throttled, &Amounts::energy_millijoules}) {
@@ -22,14 +23,23 @@ Amounts first_part(const Amounts& whole, Seconds elapsed, Seconds length) {
 
 }  // namespace
 
+bool Amounts::is_nothing() const {
+  return idle() == 0 && std::ranges::all_of(kAmountColumns, [&](const AmountColumn& column) {
+           return column.member == &Amounts::no_process || column.member == &Amounts::underused ||
+                  this->*column.member == 0;
+         });
+}
+
 Amounts& Amounts::operator+=(const Amounts& other) {
   for (const auto& column : kAmountColumns) this->*column.member += other.*column.member;
   peak_memory_bytes = std::max(peak_memory_bytes, other.peak_memory_bytes);
+  if (other.gang_wait) gang_wait = gang_wait.value_or(0) + *other.gang_wait;
   return *this;
 }
 
 Amounts& Amounts::operator-=(const Amounts& other) {
   for (const auto& column : kAmountColumns) this->*column.member -= other.*column.member;
+  if (other.gang_wait) gang_wait = gang_wait.value_or(0) - *other.gang_wait;
   return *this;
 }
 

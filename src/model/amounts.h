@@ -31,10 +31,15 @@ struct Amounts {
   Int128 energy_millijoules = 0;
   // On one device. Adding keeps the larger, and subtracting leaves it alone.
   std::optional<std::int64_t> peak_memory_bytes;
+  // Agents neither store nor ship it: a query moves it out of the other idle time. Nothing where gangs were not
+  // tracked.
+  std::optional<DeviceTime> gang_wait;
 
-  DeviceTime idle() const { return no_process + underused; }
+  DeviceTime idle() const { return gang_wait.value_or(0) + no_process + underused; }
   DeviceTime measured() const { return used + idle(); }
   DeviceTime unmeasured() const { return allocated - measured(); }
+  // Also true of a difference that only moves idle time between its columns.
+  bool is_nothing() const;
 
   Amounts& operator+=(const Amounts& other);
   Amounts& operator-=(const Amounts& other);
@@ -46,7 +51,7 @@ struct AmountColumn {
   Int128 Amounts::* member;
 };
 
-// Those that add up, `allocated` first.
+// Those that agents store and that add up, `allocated` first.
 inline constexpr std::array<AmountColumn, 9> kAmountColumns{{{"allocated", &Amounts::allocated},
                                                              {"used", &Amounts::used},
                                                              {"no_process", &Amounts::no_process},

@@ -16,14 +16,17 @@ Usage usage_of(const Amounts& amounts) {
           narrow(amounts.burst), narrow(amounts.no_process), narrow(amounts.estimated)};
 }
 
+Amounts amounts_of(const Usage& usage) {
+  return {.allocated = usage.held(),
+          .used = usage.used,
+          .no_process = usage.no_process,
+          .underused = usage.idle - usage.no_process,
+          .burst = usage.burst,
+          .estimated = usage.estimated};
+}
+
 Spell Spell::within(Interval window) const {
-  const Amounts whole{.allocated = usage.held(),
-                      .used = usage.used,
-                      .no_process = usage.no_process,
-                      .underused = usage.idle - usage.no_process,
-                      .burst = usage.burst,
-                      .estimated = usage.estimated};
-  return {stint, time.within(window), usage_of(part_within(whole, time, window))};
+  return {stint, time.within(window), usage_of(part_within(amounts_of(usage), time, window))};
 }
 
 std::vector<Interval> joined(std::vector<Interval> times) {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "model/amounts.h"
+#include "model/gang_wait.h"
 #include "model/run.h"
 
 // What runs did with their devices: all that findings are drawn from.
@@ -45,6 +45,7 @@ struct Usage {
 };
 
 Usage usage_of(const Amounts& amounts);
+Amounts amounts_of(const Usage& usage);
 
 struct Stint;
 
@@ -89,6 +90,8 @@ struct Conduct {
   bool had_busy_bucket_earlier = false;
   // How long it held devices that only an import knows of, such as those of a node without an agent.
   Seconds imported = 0;
+  // Of its whole life, and `joined`.
+  Shortfalls shortfalls;
 };
 
 // In order, and with those that touch joined.

@@ -29,15 +29,16 @@ bool Exemption::covers(const Run& run, Seconds held_for, FindingKind kind) const
 
 std::string_view Finding::title() const {
   // In the order of FindingKind.
-  static constexpr auto kTitles =
-      std::to_array<std::string_view>({"Held and never used", "Gone idle", "Low use", "Some devices unused",
-                                       "Fits a smaller slice", "Use without a share", "Lost to a device's fault"});
+  static constexpr auto kTitles = std::to_array<std::string_view>(
+      {"Held and never used", "Gone idle", "Low use", "Some devices unused", "Fits a smaller slice",
+       "Use without a share", "Lost to a device's fault", "Half-started gang"});
   return kTitles.at(static_cast<std::size_t>(kind));
 }
 
 std::string Finding::identity() const {
   std::string identity(to_string(kind));
   if (!run.key.empty()) identity.append("/").append(run.key);
+  if (!gang.empty()) identity.append(run.owner.cluster.empty() ? "" : "/" + run.owner.cluster).append("/" + gang);
   // A device that has never given its UUID is told apart only by its node.
   if (!device_uuid.empty()) identity.append("/").append(join(nodes, ",")).append("/").append(device_uuid);
   return identity;

@@ -14,7 +14,7 @@ using Figures =
 // A piece of waste worth a conversation. Its sentences may quote anybody's words.
 struct Finding {
   FindingKind kind = FindingKind::kNeverUsed;
-  // All empty for a failed device that nobody held.
+  // All empty for a failed device that nobody held. For a gang, the names that its pods have in common, and no key.
   Run run;
   // Of a fault.
   std::string device_uuid;
@@ -29,15 +29,16 @@ struct Finding {
   std::string evidence;
   std::string advice;
   Figures figures;
+  // Of a half-started one, as `Shortfalls` has it.
+  std::string gang;
 
   double hours() const { return in_device_hours(lost.amounts.allocated); }
   std::optional<double> cost() const { return lost.cost(); }
   // "Held and never used"
   std::string_view title() const;
-  // The same in every window and on every day: the kind, the run and, for a fault, the device.
+  // The same in every window and on every day: the kind, the run or the gang and, for a fault, the device.
   std::string identity() const;
-  // False for a device's fault.
-  bool is_owners_doing() const { return kind != FindingKind::kDeviceFault; }
+  bool is_owners_doing() const { return kind != FindingKind::kDeviceFault && kind != FindingKind::kGangWait; }
 };
 
 struct FindingList {

@@ -10,10 +10,19 @@
 
 namespace gauger {
 
-enum class FindingKind { kNeverUsed, kGoneIdle, kLowUse, kUnusedDevices, kOversized, kNoShare, kDeviceFault };
+enum class FindingKind {
+  kNeverUsed,
+  kGoneIdle,
+  kLowUse,
+  kUnusedDevices,
+  kOversized,
+  kNoShare,
+  kDeviceFault,
+  kGangWait,
+};
 
-inline constexpr std::array<std::string_view, 7> kFindingKindNames{
-    "never_used", "gone_idle", "low_use", "unused_devices", "oversized", "no_share", "device_fault"};
+inline constexpr std::array<std::string_view, 8> kFindingKindNames{
+    "never_used", "gone_idle", "low_use", "unused_devices", "oversized", "no_share", "device_fault", "gang_wait"};
 
 constexpr std::string_view to_string(FindingKind kind) { return kFindingKindNames.at(static_cast<std::size_t>(kind)); }
 // Throws UsageError.

@@ -16,6 +16,11 @@ std::optional<double> Bill::cost() const {
   return priced == 0 && charge == 0 ? std::nullopt : quotient(charge, Int128{kMoneyUnit} * kWhole * kHour);
 }
 
+std::optional<double> Bill::gang_wait_cost() const {
+  if (amounts.gang_wait == 0 && gang_wait_charge == 0 && cost()) return 0;
+  return Bill{.priced = gang_wait_priced, .charge = gang_wait_charge}.cost();
+}
+
 std::optional<double> Bill::price_per_hour() const { return quotient(charge, priced * kMoneyUnit); }
 
 std::optional<double> Bill::energy_kwh() const {
@@ -29,6 +34,8 @@ Bill& Bill::operator+=(const Bill& other) {
   amounts += other.amounts;
   priced += other.priced;
   charge += other.charge;
+  gang_wait_priced += other.gang_wait_priced;
+  gang_wait_charge += other.gang_wait_charge;
   return *this;
 }
 

@@ -16,9 +16,13 @@ struct Bill {
   DeviceTime priced = 0;
   // DeviceTime times Money an hour.
   Int128 charge = 0;
+  // The same two of `gang_wait`.
+  DeviceTime gang_wait_priced = 0;
+  Int128 gang_wait_charge = 0;
 
   // Each is nothing if no time at all had a price, a meter or a reading.
   std::optional<double> cost() const;
+  std::optional<double> gang_wait_cost() const;
   std::optional<double> price_per_hour() const;
   std::optional<double> energy_kwh() const;
   std::optional<double> utilization_ratio() const;

@@ -37,6 +37,7 @@ class Wording {
     if (found_.kind == FindingKind::kLowUse) write_low_use();
     if (found_.kind == FindingKind::kUnusedDevices) write_unused_devices();
     if (found_.kind == FindingKind::kOversized) write_oversized();
+    if (found_.kind == FindingKind::kGangWait) write_gang_wait();
   }
 
  private:
@@ -157,6 +158,22 @@ class Wording {
                     found_.is_peak_near_window ? " in or near the window" : "");
     finding_.advice = fmt::format("Try a {} slice, which has {} and {} of a device.", slice.name,
                                   views::size(slice.memory_bytes), views::percent(share_to_ratio(slice.share)));
+  }
+
+  void write_gang_wait() {
+    const auto pods = static_cast<std::int64_t>(found_.pods);
+    const Interval longest = std::ranges::max(found_.shortfalls, {}, &Interval::length);
+    add({{"gang", finding_.gang},
+         {"pods", pods},
+         {"stretches", static_cast<std::int64_t>(found_.shortfalls.size())},
+         {"longest_idle_seconds", longest.length()},
+         {"longest_idle_from", zone_.format(longest.from)}});
+    const std::string when = found_.shortfalls.size() == 1 ? " from " + minute(longest.from)
+                                                           : fmt::format(", in {} stretches", found_.shortfalls.size());
+    finding_.evidence =
+        fmt::format("Only part of it had started for {}{}, while {} held {} at {} use{}.", length(), when,
+                    count_of(pods, "pod"), devices(), views::percent(use_in(found_.usage)), on_estimate(found_.usage));
+    finding_.advice = "Have gauger scheduler start its pods all at once; gauger replay shows what that would save.";
   }
 
   void write_no_share() {

@@ -44,8 +44,8 @@ struct FindingChoice {
       return std::tuple(by_cost && lost.priced > 0, by_cost ? lost.charge : 0, lost.amounts.allocated);
     };
     if (size_of(one.lost) != size_of(other.lost)) return size_of(one.lost) > size_of(other.lost);
-    return std::tie(one.kind, one.run.key, one.nodes, one.device_uuid) <
-           std::tie(other.kind, other.run.key, other.nodes, other.device_uuid);
+    return std::tie(one.kind, one.run.key, one.nodes, one.device_uuid, one.gang) <
+           std::tie(other.kind, other.run.key, other.nodes, other.device_uuid, other.gang);
   }
 };
 
@@ -60,6 +60,27 @@ ledger::Item item_of_run(const Run& run) {
   for (const Field field : kRunFields) item[field] = value_of(run, field);
   return item;
 }
+
+// The findings of a gang's pods, which are listed as one.
+struct HalfStartedGang {
+  Finding finding;
+  Judgement found;
+
+  void add(const Finding& of_pod, const Judgement& pod) {
+    if (found.pods == 0) finding = {.kind = of_pod.kind, .run = of_pod.run, .time = of_pod.time, .gang = of_pod.gang};
+    for (const Field field : kRunFields) {
+      if (value_of(finding.run, field) != value_of(of_pod.run, field)) value_of(finding.run, field).clear();
+    }
+    finding.run.key.clear();
+    finding.run.finished = finding.run.finished && of_pod.run.finished;
+    finding.time = spanning(finding.time, of_pod.time);
+    finding.lost += of_pod.lost;
+    std::vector<std::string> nodes;
+    std::ranges::set_union(finding.nodes, of_pod.nodes, std::back_inserter(nodes));
+    finding.nodes = std::move(nodes);
+    add_to_gang(found, pod);
+  }
+};
 
 // A run is judged as a whole. The window and the filters only choose which of its lost hours count.
 class Inquiry {
@@ -86,9 +107,10 @@ class Inquiry {
     }
     if (choice_.wants(FindingKind::kDeviceFault) && runs_tally_.is_wanted(item_of_run({}))) {
       for (const Conduct& device : reader_.read_down_time(window_)) {
-        if (const auto found = judge_down_time(device, window_, rules_)) enter(device.run, *found);
+        if (const auto found = judge_down_time(device, window_, rules_)) enter(device, *found);
       }
     }
+    for (auto& [id, gang] : gangs_) keep_if_enough(std::move(gang.finding), gang.found);
     rank();
   }
 
@@ -103,8 +125,10 @@ class Inquiry {
     std::vector<Stint*> detailed;
     for (std::size_t i = 0; i < conducts.size(); ++i) {
       if (suspicions[i] == Suspicion::kNone) continue;
-      for (Stint& stint : suspects.emplace_back(std::move(conducts[i])).stints) {
-        if (stint.is_blurred() && (suspicions[i] == Suspicion::kAllBuckets || is_cut(stint))) {
+      Conduct& conduct = suspects.emplace_back(std::move(conducts[i]));
+      for (Stint& stint : conduct.stints) {
+        const bool was_short = !overlapping(conduct.shortfalls.times, stint.time).empty();
+        if (stint.is_blurred() && (suspicions[i] == Suspicion::kAllBuckets || is_cut(stint) || was_short)) {
           detailed.push_back(&stint);
         }
       }
@@ -114,6 +138,8 @@ class Inquiry {
   }
 
   bool may_lose_enough(const Conduct& conduct) const {
+    // Its gang's pods count together.
+    if (!overlapping(conduct.shortfalls.times, window_).empty()) return true;
     DeviceTime most = 0;
     for (const Stint& stint : conduct.stints) {
       if (!stint.time.within(window_).empty()) most += stint.usage.held() - stint.usage.used + stint.usage.burst;
@@ -151,7 +177,7 @@ class Inquiry {
     reader_.seek_earlier_use(suspects, rules_.idle_ratio);
     for (const Conduct& conduct : suspects) {
       for (const Judgement& found : judge(conduct, window_, rules_)) {
-        if (choice_.wants(found.kind)) enter(conduct.run, found);
+        if (choice_.wants(found.kind)) enter(conduct, found);
       }
     }
   }
@@ -174,7 +200,8 @@ class Inquiry {
     return parts;
   }
 
-  void enter(const Run& run, const Judgement& found) {
+  void enter(const Conduct& conduct, const Judgement& found) {
+    const Run& run = conduct.run;
     Finding finding{.kind = found.kind, .time = {kEndOfTime, 0}};
     std::set<std::string_view> nodes;
     ledger::Item item = item_of_run(run);
@@ -192,11 +219,18 @@ class Inquiry {
       finding.time = spanning(finding.time, loss.time);
       nodes.insert(device.node);
     }
-    if (!is_enough(finding.lost.amounts.allocated)) return;
+    if (nodes.empty()) return;
     finding.run = run;
-    if (found.kind == FindingKind::kDeviceFault) finding.device_uuid = found.devices.front()->uuid;
     finding.nodes.assign(nodes.begin(), nodes.end());
-    finding.ongoing = !run.finished && found.until >= request_.now - kStillGoingOn && !has_recovered(found);
+    if (found.kind != FindingKind::kGangWait) return keep_if_enough(std::move(finding), found);
+    finding.gang = conduct.shortfalls.gang;
+    gangs_[{run.owner.cluster, finding.gang}].add(finding, found);
+  }
+
+  void keep_if_enough(Finding finding, const Judgement& found) {
+    if (!is_enough(finding.lost.amounts.allocated)) return;
+    if (found.kind == FindingKind::kDeviceFault) finding.device_uuid = found.devices.front()->uuid;
+    finding.ongoing = !finding.run.finished && found.until >= request_.now - kStillGoingOn && !has_recovered(found);
     put_into_words(finding, found, of_hours_.zone);
     keep(std::move(finding));
   }
@@ -234,6 +268,8 @@ class Inquiry {
   ledger::Tally runs_tally_;
   ledger::Periods periods_;
   ledger::ConductReader reader_;
+  // By cluster and gang.
+  std::map<std::pair<std::string, std::string>, HalfStartedGang> gangs_;
 };
 
 }  // namespace

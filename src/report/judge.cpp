@@ -105,6 +105,7 @@ class Judge {
     find_use_without_share();
     held_for_ = std::max(held_for_, length_of(times_of(spells_)));
     find_faults();
+    find_gang_wait();
     if (held_for_ >= rules_.shortest_job) {
       find_unused_devices();
       find_idle_stretches();
@@ -171,13 +172,42 @@ class Judge {
     if (!excused.empty()) take(spells_, joined(std::move(excused)));
   }
 
+  // Nor can it be blamed for waiting for the rest of its gang. Work that it did meanwhile is still use.
+  void find_gang_wait() {
+    const std::vector<Interval>& shortfalls = conduct_.shortfalls.times;
+    if (shortfalls.empty()) return;
+    met_shortfall_ = take_if(spells_, [&](const Spell& spell) { return !overlapping(shortfalls, spell.time).empty(); });
+    Spells waiting;
+    for (const auto& [stint, time, usage] : met_shortfall_) {
+      for (const BucketPiece& piece : cut_at_shortfalls(amounts_of(usage), time, stint->share, shortfalls)) {
+        (piece.is_short ? waiting : spells_).push_back({stint, piece.time, usage_of(piece.amounts)});
+      }
+    }
+    waiting = in_window(std::move(waiting), window_);
+    Judgement found = judgement_on(kGangWait, waiting, idle_in);
+    std::erase_if(waiting, [](const Spell& spell) { return spell.usage.measured() == 0; });
+    found.shortfalls = times_of(waiting);
+    found.is_cut = reaches_beyond(spanning(shortfalls.front(), shortfalls.back()), window_);
+    found.until = shortfalls.back().to;
+    found_.push_back(std::move(found));
+  }
+
+  Seconds waited_in(Interval time) const {
+    Seconds length = 0;
+    for (const Interval one : overlapping(conduct_.shortfalls.times, time)) length += one.within(time).length();
+    return length;
+  }
+
+  // How long it was measured, but for its gang's shortfalls.
+  Seconds own_time_of(const Tenure& tenure) const { return tenure.measured - waited_in(tenure.time); }
+
   // In a tenure of less than a quarter-hour, less work than that is use.
   bool was_used(const Tenure& tenure) const {
     return !is_unused(tenure.usage.busy(), tenure.share, rules_) || tenure.usage.is_above(rules_.idle_ratio);
   }
 
   bool was_never_used(const Tenure& tenure) const {
-    return !was_used(tenure) && unseen_in(tenure) <= kBlink && tenure.measured >= rules_.never_used_after;
+    return !was_used(tenure) && unseen_in(tenure) <= kBlink && own_time_of(tenure) >= rules_.never_used_after;
   }
 
   // Between its last reading on one device and its first on the next.
@@ -200,7 +230,7 @@ class Judge {
                           return !was_used(tenure.second) && unseen_in(tenure.second) <= kBlink;
                         });
     const bool is_some = std::ranges::any_of(others, [&](const auto& other) { return was_used(*other.second); });
-    if (is_all ? held_for_ < rules_.never_used_after : !is_some) return;
+    if (is_all ? held_for_ - waited_in(life_) < rules_.never_used_after : !is_some) return;
 
     const Spells unused =
         take_if(spells_, [&](const Spell& spell) { return is_all || !others.contains(spell.stint->device); });
@@ -208,7 +238,7 @@ class Judge {
     found.was_watched = true;
     for (const BookedDevice* device : found.devices) {
       const Tenure& tenure = tenures_.at(device);
-      found.unused_for = std::max(found.unused_for, tenure.measured);
+      found.unused_for = std::max(found.unused_for, own_time_of(tenure));
       found.until = std::max(found.until, tenure.time.to);
       found.peak_memory_bytes = std::max(found.peak_memory_bytes, tenure.peak_memory_bytes);
       found.whole_usage += tenure.usage;
@@ -236,6 +266,9 @@ class Judge {
       if (is_busy(spell) || spell.stint->is_blurred() || spell.usage.unmeasured > kBlink * spell.stint->share) {
         not_idle.push_back(spell.time);
       }
+    }
+    for (const Spell& spell : met_shortfall_) {
+      if (is_busy(spell)) first_use = std::min(first_use, spell.time.from);
     }
     const Seconds read_from = conduct_.stints.front().time.from;
     for (const Stint& earlier : conduct_.elsewhere) {
@@ -265,12 +298,14 @@ class Judge {
     if (is_exempt(rules_, conduct_.run, held_for_, kOversized)) return false;
     double peak_use = 0;
     bool is_used = false;
-    for (const Spell& spell : spells_) {
-      if (spell.stint->is_blurred()) return false;
-      // The few seconds that a job has of its first bucket are no peak.
-      const auto whole = static_cast<double>(kWhole * std::max(spell.time.length(), kQuarterHour));
-      peak_use = std::max(peak_use, static_cast<double>(spell.usage.busy()) / whole);
-      is_used = is_used || is_busy(spell);
+    for (const Spells* spells : {&spells_, &met_shortfall_}) {
+      for (const Spell& spell : *spells) {
+        if (spell.stint->is_blurred()) return false;
+        // The few seconds that a job has of its first bucket are no peak.
+        const auto whole = static_cast<double>(kWhole * std::max(spell.time.length(), kQuarterHour));
+        peak_use = std::max(peak_use, static_cast<double>(spell.usage.busy()) / whole);
+        is_used = is_used || is_busy(spell);
+      }
     }
     // A job that was measured through no whole bucket still peaked at its mean, or above.
     if (const Usage all = sum_of(spells_); all.measured() > 0) {
@@ -303,7 +338,9 @@ class Judge {
   bool had_low_use_in_life() const {
     Usage life;
     for (const auto& [device, tenure] : tenures_) {
-      if (!was_never_used(tenure)) life += tenure.usage;
+      if (was_never_used(tenure)) continue;
+      life += tenure.usage;
+      life.idle -= std::min(tenure.usage.idle, tenure.share * waited_in(tenure.time));
     }
     return is_low(life);
   }
@@ -326,6 +363,8 @@ class Judge {
   Interval window_;
   const FindingRules& rules_;
   Spells spells_;
+  // As they were before they were cut.
+  Spells met_shortfall_;
   std::map<const BookedDevice*, Tenure> tenures_;
   Seconds held_for_ = 0;
   Interval life_{kEndOfTime, 0};
@@ -336,6 +375,21 @@ class Judge {
 
 std::vector<Judgement> judge(const Conduct& conduct, Interval window, const FindingRules& rules) {
   return conduct.stints.empty() ? std::vector<Judgement>{} : Judge(conduct, window, rules).judge();
+}
+
+void add_to_gang(Judgement& gang, const Judgement& pod) {
+  gang.kind = kGangWait;
+  ++gang.pods;
+  gang.usage += pod.usage;
+  gang.shortfalls.insert(gang.shortfalls.end(), pod.shortfalls.begin(), pod.shortfalls.end());
+  gang.shortfalls = joined(std::move(gang.shortfalls));
+  gang.length = length_of(gang.shortfalls);
+  for (const BookedDevice* device : pod.devices) {
+    if (std::ranges::count(gang.devices, device) == 0) gang.devices.push_back(device);
+  }
+  gang.peak_memory_bytes = std::max(gang.peak_memory_bytes, pod.peak_memory_bytes);
+  gang.until = std::max(gang.until, pod.until);
+  gang.is_cut = gang.is_cut || pod.is_cut;
 }
 
 std::optional<Judgement> judge_down_time(const Conduct& conduct, Interval window, const FindingRules& rules) {

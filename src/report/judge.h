@@ -58,10 +58,17 @@ struct Judgement {
 
   // The last one in the window, if its events are still kept.
   const Fault* fault = nullptr;
+
+  // Of a half-started gang: when it was short in the window, `joined`, and how many of its pods lost time.
+  std::vector<Interval> shortfalls;
+  std::size_t pods = 0;
 };
 
 // Each wasted hour is under one kind. Exempt kinds are left out. A stint's buckets are needed as `suspect` says.
 std::vector<Judgement> judge(const Conduct& conduct, Interval window, const FindingRules& rules);
+
+// Makes the `kGangWait` of one pod part of its whole gang's, which has no losses and may outlive the conduct.
+void add_to_gang(Judgement& gang, const Judgement& pod);
 
 // For a conduct whose stints are the time that one device was down and unheld.
 std::optional<Judgement> judge_down_time(const Conduct& conduct, Interval window, const FindingRules& rules);

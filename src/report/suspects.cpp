@@ -66,7 +66,8 @@ Suspicion suspect(const Conduct& conduct, Interval window, const FindingRules& r
     return Suspicion::kAllBuckets;
   }
   const bool has_no_share = std::ranges::any_of(conduct.stints, [](const Stint& stint) { return stint.share == 0; });
-  return has_no_share || has_unused_device(conduct, rules) || may_have_low_use(conduct, window, rules)
+  const bool was_short = !overlapping(conduct.shortfalls.times, window).empty();
+  return has_no_share || was_short || has_unused_device(conduct, rules) || may_have_low_use(conduct, window, rules)
              ? Suspicion::kCutBuckets
              : Suspicion::kNone;
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "ledger/gang_moves.h"
 #include "ledger/tally.h"
 #include "views/summary_csv.h"
 #include "wire/summary_json.h"
@@ -122,6 +123,10 @@ Timeline read_timeline(ledger::Ledger& ledger, const ledger::Query& query, const
     timeline.points.push_back({.time = time, .booked = time.within(booked)});
   }
   if (!booked.empty()) fill_points(ledger.database(), query, booked, edges, timeline);
+  const ledger::TrackedTimes tracked(ledger.database(), *timeline.window);
+  for (TimelinePoint& point : timeline.points) {
+    if (point.bill.amounts.allocated == 0) tracked.mark(point.bill.amounts, point.time);
+  }
   return timeline;
 }
 

@@ -93,6 +93,7 @@ struct FindingCell {
 std::string owner_label(const Finding& finding) {
   const Run& run = finding.run;
   const Owner& owner = run.owner;
+  if (!finding.gang.empty()) return (owner.user.empty() ? "" : owner.user + ", ") + "gang " + finding.gang;
   if (run.key.empty()) return "nobody";
   std::vector<std::string> parts;
   if (!owner.user.empty()) parts.push_back(owner.user);
@@ -115,7 +116,7 @@ std::string finding_entries(std::span<const Finding> findings, std::string_view 
   std::string text;
   for (std::size_t i = 0; i < findings.size(); ++i) {
     const Finding& finding = findings[i];
-    const std::string place = finding.run.key.empty() ? "On " : owner_label(finding) + " on ";
+    const std::string place = finding.run.key.empty() && finding.gang.empty() ? "On " : owner_label(finding) + " on ";
     text += fmt::format("{}{:>{}}. {}: {}{}\n", i == 0 ? "" : "\n", i + 1, digits, finding.title(),
                         size_of_loss(finding.lost, currency), finding.ongoing ? ", and still going on" : "");
     text += filled(printable(place + nodes_label(finding.nodes)), margin);

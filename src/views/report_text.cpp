@@ -50,7 +50,7 @@ class BillTable {
       for (const char* heading : {"SHARE", "PRICE"}) table_.add_number_column(heading);
       label_columns_ += 2;
     }
-    for (const char* heading : {"ALLOCATED", "USED", "IDLE", "UNMEASURED", "USE", "BURST", "kWh"}) {
+    for (const char* heading : {"ALLOCATED", "USED", "IDLE", "GANG WAIT", "UNMEASURED", "USE", "BURST", "kWh"}) {
       table_.add_number_column(heading);
     }
     table_.add_number_column(report_.currency.empty() ? "COST" : "COST " + report_.currency);
@@ -81,6 +81,8 @@ class BillTable {
       return shown_if(total.amounts.measured() > 0, amounts.measured() > 0 ? cell : std::string(kUnknown));
     };
     append(cells, {hours(amounts.allocated), measured(hours(amounts.used)), measured(hours(amounts.idle())),
+                   shown_if(total.amounts.gang_wait > 0,
+                            amounts.gang_wait ? measured(hours(*amounts.gang_wait)) : std::string(kUnknown)),
                    shown_if(total.amounts.unmeasured() > 0, hours(amounts.unmeasured())),
                    measured(percent(bill.utilization_ratio())), shown_if(total.amounts.burst > 0, hours(amounts.burst)),
                    shown_if(total.energy_kwh().has_value(), decimal(bill.energy_kwh())),
@@ -94,15 +96,25 @@ class BillTable {
   std::size_t label_columns_ = 0;
 };
 
-std::string notes_on_bill(const Bill& total) {
+std::string on_gang_wait(const Report& report) {
+  const Bill& total = report.total;
+  if (total.amounts.gang_wait <= 0) return "";
+  const auto cost = total.gang_wait_cost();
+  const std::string money(trim(decimal(cost) + " " + printable(report.currency)));
+  return fmt::format(", {} in half-started gangs{}", hours(*total.amounts.gang_wait),
+                     cost ? ", which cost " + money : "");
+}
+
+std::string notes_on_bill(const Report& report) {
+  const Bill& total = report.total;
   const Amounts& amounts = total.amounts;
   std::string notes;
   const auto note = [&](DeviceTime time, std::string_view what) {
     if (time > 0) notes += fmt::format("{} hours {}.\n", hours(time), what);
   };
   if (amounts.idle() > 0) {
-    notes += fmt::format("Idle: {} hours with no process, {} underused.\n", hours(amounts.no_process),
-                         hours(amounts.underused));
+    notes += fmt::format("Idle: {} hours with no process, {} underused{}.\n", hours(amounts.no_process),
+                         hours(amounts.underused), on_gang_wait(report));
   }
   note(amounts.unmeasured(), "are unmeasured (imported, or held with no reading): neither used nor idle");
   note(amounts.estimated, "of use are estimated from memory");
@@ -140,7 +152,7 @@ std::string paragraph(const std::string& lines) { return lines.empty() ? lines :
 std::string facts_on(const Report& runs) {
   std::string facts;
   for (const Field field : {Field::kJobName, Field::kCluster, Field::kUser, Field::kAccount, Field::kNamespace,
-                            Field::kPartition, Field::kQos}) {
+                            Field::kGang, Field::kPartition, Field::kQos}) {
     std::set<std::string> values;
     for (const ReportRow& run : runs.rows) values.insert(value_of(run.item->run, field));
     values.erase("");
@@ -217,13 +229,13 @@ std::string report_text(const Report& report, const Zone& zone) {
   return heading_of(report, "Device-hours", zone) +
          (report.rows.empty() ? "No holding falls in this report.\n" : bill_table(report, zone)) +
          paragraph(closing_text(report, zone)) +
-         paragraph(note_on_unknown_users(report) + notes_on_bill(report.total) + note_on(report.fleet));
+         paragraph(note_on_unknown_users(report) + notes_on_bill(report) + note_on(report.fleet));
 }
 
 std::string card_text(const JobCard& card, const Zone& zone) {
   return heading_of(card.runs, "Device-hours of job " + card.id, zone) + facts_on(card.runs) +
          paragraph(BillTable(card.runs, zone).render()) + paragraph(BillTable(card.devices, zone).render()) +
-         paragraph(process_table(card.processes, zone)) + paragraph(notes_on_bill(card.runs.total));
+         paragraph(process_table(card.processes, zone)) + paragraph(notes_on_bill(card.runs));
 }
 
 }  // namespace gauger::views

@@ -31,6 +31,8 @@ class GridOfBills {
     };
     number("Used", cell(bill.amounts.used));
     number("Idle", cell(bill.amounts.idle()));
+    const std::string waited = bill.amounts.gang_wait ? cell(*bill.amounts.gang_wait) : std::string(kUnknown);
+    number("Gang wait", report_.total.amounts.gang_wait > 0 ? waited : "");
   }
 
   void energy(const Bill& bill) { number("kWh", report_.total.energy_kwh() ? decimal(bill.energy_kwh()) : ""); }

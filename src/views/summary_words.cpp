@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "views/figures.h"
+#include "views/findings_text.h"
 
 namespace gauger::views {
 namespace {
@@ -42,6 +43,12 @@ Headline measured_headline(const std::string& label, DeviceTime time, const Amou
   const std::string whole = total.unmeasured() > 0 ? "measured" : "held";
   return {{label, round_hours(time), percent_of(time, total.measured()) + " of the hours " + whole},
           relative_change(change)};
+}
+
+Headline idle_headline(const Amounts& total, const Change& change) {
+  Headline headline = measured_headline("GPU-hours idle", total.idle(), total, change);
+  if (total.gang_wait > 0) headline.fact.detail += "; " + round_hours(*total.gang_wait) + " in half-started gangs";
+  return headline;
 }
 
 Headline failure_headline(const Summary& summary) {
@@ -141,7 +148,7 @@ std::vector<Headline> summary_headlines(const Summary& summary) {
   return {cluster_headline(summary),
           held_headline(summary, changes.allocated_hours),
           measured_headline("GPU-hours used", total.amounts.used, total.amounts, changes.used_hours),
-          measured_headline("GPU-hours idle", total.amounts.idle(), total.amounts, changes.idle_hours),
+          idle_headline(total.amounts, changes.idle_hours),
           {{report.currency.empty() ? "Cost" : "Cost, " + report.currency, round_figure(total.cost()), cost_detail},
            relative_change(changes.cost)},
           {{"Energy, kWh", round_figure(total.energy_kwh()), energy_detail}, relative_change(changes.energy_kwh)},
@@ -180,6 +187,9 @@ std::vector<std::string> summary_notes(const Summary& summary, const settings::Z
   note(fleet.scraped.amounts.allocated,
        "of whole devices come from Prometheus, and count in the cluster's utilisation");
   note(total.amounts.unmeasured(), "are unmeasured (imported, or held with no reading): neither used nor idle");
+  note(total.amounts.gang_wait.value_or(0),
+       "were idle in half-started gangs" +
+           (total.gang_wait_cost() ? ", and cost " + money_in(report, total.gang_wait_cost()) : ""));
   note(total.amounts.no_process, "were idle with no process on the GPU");
   note(total.amounts.estimated, "of use are estimated from memory");
   note(total.amounts.burst, "of burst, use beyond a share, count in the cluster's utilisation and are not billed");
@@ -227,6 +237,7 @@ std::string finding_loss(const Report& report, const Finding& finding) {
 }
 
 std::string finding_subject(const Finding& finding) {
+  if (!finding.gang.empty()) return owner_label(finding);
   const JobTotal job{finding.run};
   std::vector<std::string> parts{job.run.owner.user, job.run.job_name,
                                  job.run.owner.job.empty() ? shown_id_of(job) : "job " + job.id()};

@@ -48,8 +48,7 @@ Record amounts_record(const Bill& bill) {
           {"used_hours", in_device_hours(amounts.used)},
           {"idle_hours", in_device_hours(amounts.idle())},
           {"unmeasured_hours", in_device_hours(amounts.unmeasured())},
-          // Only a hub tracks gangs.
-          {"gang_wait_hours", Value{}},
+          {"gang_wait_hours", amounts.gang_wait ? Value{in_device_hours(*amounts.gang_wait)} : Value{}},
           {"no_process_hours", in_device_hours(amounts.no_process)},
           {"underused_hours", in_device_hours(amounts.underused)},
           {"burst_hours", in_device_hours(amounts.burst)},
@@ -60,7 +59,8 @@ Record amounts_record(const Bill& bill) {
           {"energy_kwh", known(bill.energy_kwh())},
           {"unmetered_hours", in_device_hours(bill.unmetered())},
           {"cost", known(bill.cost())},
-          {"unpriced_hours", in_device_hours(bill.unpriced())}};
+          {"unpriced_hours", in_device_hours(bill.unpriced())},
+          {"gang_wait_cost", known(bill.gang_wait_cost())}};
 }
 
 Record fleet_record(const Fleet& fleet) {

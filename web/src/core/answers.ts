@@ -6,6 +6,7 @@ export interface Owner {
   account: string | null;
   namespace: string | null;
   job: string | null;
+  gang?: string | null;
   pod: string | null;
 }
 
@@ -20,6 +21,8 @@ export interface Amounts {
   unmetered_hours: number;
   cost: number | null;
   unpriced_hours: number;
+  gang_wait_hours: number | null;
+  gang_wait_cost: number | null;
 }
 
 export interface FleetHours {
@@ -199,7 +202,29 @@ export interface Health {
 }
 
 /** By route. */
+export interface Gang {
+  namespace: string;
+  name: string;
+  dialect: string;
+  created: string | null;
+  state: string;
+  reason: string | null;
+  problem: string | null;
+  held_devices: number;
+  awaited_devices: number;
+  rules: { min: number; mode: string; group: string[]; topology_key: string | null } | null;
+  members: { name: string; uid: string; state: string; node: string | null; devices: number }[];
+}
+
+export interface Gangs {
+  time: string;
+  problem: string | null;
+  notice: string | null;
+  gangs: Gang[];
+}
+
 export interface Answers {
+  gangs: Gangs;
   fleet: Fleet;
   ps: Ps;
   health: Health;

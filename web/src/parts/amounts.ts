@@ -12,6 +12,11 @@ export function isMeasured({ utilization_ratio, allocated_hours }: Amounts): boo
   return utilization_ratio !== null || allocated_hours === 0;
 }
 
+function noteOnIdle({ gang_wait_hours: hours, gang_wait_cost: cost }: Amounts, currency: string | null): string {
+  if (!hours) return "held and not used";
+  return `${amount(hours)} h in half-started gangs${cost === null ? "" : `, ${roundMoney(cost, currency)}`}`;
+}
+
 export function headlineAmounts(total: Amounts, currency: string | null): Child {
   const lacking = (hours: number, what: string, otherwise: string) =>
     hours > 0 ? `${amount(hours)} h ${what}` : otherwise;
@@ -26,7 +31,7 @@ export function headlineAmounts(total: Amounts, currency: string | null): Child 
       label: "Idle",
       value: amount(isMeasured(total) ? total.idle_hours : null),
       unit: "h",
-      note: isMeasured(total) ? "held and not used" : "nothing was measured",
+      note: isMeasured(total) ? noteOnIdle(total, currency) : "nothing was measured",
     },
     {
       label: "Energy",
@@ -57,7 +62,7 @@ export function amountColumns(rows: Row[], currency: string | null, total?: Amou
     isMinor,
     total: total && write(total[id]),
   });
-  const measured = (id: "used_hours" | "idle_hours", label: string) => {
+  const measured = (id: "used_hours" | "idle_hours" | "gang_wait_hours", label: string) => {
     const value = (amounts: Amounts) => (isMeasured(amounts) ? amounts[id] : null);
     const cell = (amounts: Amounts) => tenths(value(amounts));
     return { ...column(id, label, tenths, true), value, cell, total: total && cell(total) };
@@ -73,6 +78,7 @@ export function amountColumns(rows: Row[], currency: string | null, total?: Amou
     column("allocated_hours", "Held h", tenths, false),
     measured("used_hours", "Used h"),
     measured("idle_hours", "Idle h"),
+    ...(rows.some((row) => row.gang_wait_hours) ? [measured("gang_wait_hours", "Gang wait h")] : []),
     column("unmeasured_hours", "Unmeasured h", tenths, true),
     column("utilization_ratio", "Use", percent, false),
     column("energy_kwh", "kWh", tenths, true),

@@ -14,12 +14,13 @@ export function jobLink(id: string, cluster?: string | number | null): string {
 
 /** Who and what, with links to their books and the job's card. */
 export function ownerLine(owner: Owner, jobName?: string | null): Child {
-  const books = (field: "user" | "account" | "namespace", by: string) =>
+  const books = (field: "user" | "account" | "namespace" | "gang", by: string) =>
     owner[field] && h("a", { href: linkTo("books", { where: `${field}=${owner[field]}`, by }) }, name(owner[field]));
   const parts = [
     books("user", "job"),
     books("account", "user"),
     books("namespace", "pod"),
+    owner.gang && ["gang ", books("gang", "pod")],
     owner.job && h("a", { href: jobLink(owner.job, owner.cluster) }, "job ", name(owner.job)),
     (jobName ?? owner.pod) && name(jobName ?? owner.pod),
   ];

@@ -5,13 +5,14 @@ import { currentView, linkWith, parameter, parameters } from "../core/route";
 import { joined, name } from "../parts/controls";
 
 const WAY_DOWN = ["account", "user", "job", "run"];
-const ASIDE = "cluster namespace pod job_name node device model partition qos state day week month".split(" ");
+const ASIDE = "cluster namespace gang pod job_name node device model partition qos state day week month".split(" ");
 export const GROUPINGS = [...WAY_DOWN, ...ASIDE];
 
 const BELOW = new Map([
   ["account", "user"],
   ["user", "job"],
   ["namespace", "pod"],
+  ["gang", "pod"],
   ["job_name", "job"],
   ["job", "run"],
   ["pod", "run"],

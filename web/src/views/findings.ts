@@ -21,6 +21,7 @@ const KINDS: [string | null, string][] = [
   ["oversized", "Oversized"],
   ["no_share", "No share"],
   ["device_fault", "Device fault"],
+  ["gang_wait", "Gang wait"],
 ];
 
 function totals({ count, hours, cost, currency }: Findings): Child {
