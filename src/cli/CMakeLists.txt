@@ -1,4 +1,4 @@
-gauger_layer(cli USES hub imports modes notify plugin sampler top LIBRARIES CLI11::CLI11)
+gauger_layer(cli USES hub imports modes notify plugin replay sampler scheduler top LIBRARIES CLI11::CLI11)
 # The parser runs once, so this builds faster. Not -O0: the linker would give the whole program its std::string.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
 

@@ -80,6 +80,7 @@ Command policy_command();
 Command process_command();
 Command topology_command();
 Command device_plugin_command();
+Command scheduler_command();
 // It reads its own flags, which follow the original's rules. `words` are those after its name.
 int run_dcgm_exporter(std::span<char*> words);
 

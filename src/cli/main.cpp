@@ -22,7 +22,7 @@ std::vector<Command> commands() {
   all.insert(all.end(), {info_command(), dmon_command(), health_command(), status_command(), policy_command(),
                          process_command(), topology_command()});
   all.push_back({std::string(kExporter), "Serve dcgm-exporter's metrics, with its flags"});
-  all.insert(all.end(), {device_plugin_command(), doctor_command(), demo_command()});
+  all.insert(all.end(), {device_plugin_command(), scheduler_command(), doctor_command(), demo_command()});
   return all;
 }
 

@@ -102,6 +102,13 @@ bool Cluster::is_promised(const std::string& uid, const std::string& node) const
   return pods_.contains(uid) && pods_.at(uid).promised == node;
 }
 
+void Cluster::hinder(const std::string& uid, const std::string& obstacle) {
+  const auto entry = pods_.find(uid);
+  if (entry == pods_.end()) return;
+  entry->second.obstacle = obstacle;
+  touch(*entry->second.pod);
+}
+
 bool Cluster::is_overfilled(const std::string& node, const Pod& pod) {
   const Place place = fleet_.place_of(node);
   return std::ranges::any_of(pod.needs.requests, [&](const auto& asked) {
@@ -128,7 +135,8 @@ std::string Cluster::obstacle_to(const Pod& pod) const {
   }
   if (!is_ours(pod)) return is_watching_ ? "" : "is left to the scheduler " + pod.scheduler_name;
   if (!pod.unsupported.empty()) return "cannot be placed by gauger: " + pod.unsupported;
-  return obstacle_in_claims(pod);
+  const std::string& hindrance = pods_.at(pod.uid).obstacle;
+  return hindrance.empty() ? obstacle_in_claims(pod) : hindrance;
 }
 
 std::string Cluster::obstacle_in_claims(const Pod& pod) const {

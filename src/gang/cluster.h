@@ -30,6 +30,8 @@ class Cluster {
   // An empty `node` takes the promise back.
   void promise(const std::string& uid, const std::string& node);
   bool is_promised(const std::string& uid, const std::string& node) const;
+  // An empty `obstacle` lifts it.
+  void hinder(const std::string& uid, const std::string& obstacle);
 
   // Whether more is taken of that node, which exists, than it has of something that the pod asks for.
   bool is_overfilled(const std::string& node, const Pod& pod);
@@ -64,6 +66,7 @@ class Cluster {
   struct Entry {
     PodPointer pod;
     std::string promised;
+    std::string obstacle;
   };
   struct ByValue {
     bool operator()(const NeedsPointer& one, const NeedsPointer& other) const { return *one < *other; }

@@ -87,6 +87,8 @@ bool Dispatcher::confirm(const Release& release) {
 
 void Dispatcher::withdraw(const std::string& uid) { state_->cluster.promise(uid, ""); }
 
+void Dispatcher::hinder(const std::string& uid, const std::string& obstacle) { state_->cluster.hinder(uid, obstacle); }
+
 const std::vector<Verdict>& Dispatcher::verdicts() const { return state_->last.verdicts; }
 
 std::vector<GangStatus> Dispatcher::gangs() {

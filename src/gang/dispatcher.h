@@ -76,6 +76,8 @@ class Dispatcher {
   bool confirm(const Release& release);
   // A released pod will not get its node after all, and waits again.
   void withdraw(const std::string& uid);
+  // The pod is not released until this is called again with an empty `obstacle`, which follows its name in a sentence.
+  void hinder(const std::string& uid, const std::string& obstacle);
 
   const std::vector<Verdict>& verdicts() const;
   // By id. A watcher also has the controllers whose pods partly hold devices and partly wait.

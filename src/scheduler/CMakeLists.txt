@@ -1,0 +1,1 @@
+gauger_layer(scheduler USES agent gang)
