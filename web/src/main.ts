@@ -10,6 +10,7 @@ import { emptyState } from "./parts/states";
 import { booksView } from "./views/books";
 import { findingsView } from "./views/findings";
 import { fleetView } from "./views/fleet";
+import { gangsView } from "./views/gangs";
 import { healthView } from "./views/health";
 import { jobView } from "./views/job";
 import { nodeView } from "./views/node";
@@ -21,6 +22,7 @@ const VIEWS = new Map<string, () => View>([
   ["books", booksView],
   ["job", jobView],
   ["findings", findingsView],
+  ["gangs", gangsView],
   ["health", healthView],
 ]);
 

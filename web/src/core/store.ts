@@ -20,7 +20,7 @@ interface Entry extends Asked<Answers[keyof Answers]> {
 }
 
 const SECOND = 1000;
-const LIVE_ROUTES = new Set<keyof Answers>(["fleet", "ps", "health"]);
+const LIVE_ROUTES = new Set<keyof Answers>(["fleet", "ps", "health", "gangs"]);
 const entries = new Map<string, Entry>();
 
 // A large fleet's answer changes only as often as its agents ship, and the books are dear to read.

@@ -1,4 +1,5 @@
 // What surrounds every view: the bar, the notices and the foot.
+import type { Answers } from "../core/answers";
 import { setToken, token } from "../core/api";
 import { type Child, h } from "../core/dom";
 import { downloads } from "../core/download";
@@ -15,7 +16,7 @@ export interface View {
   content: Child;
 }
 
-type AllAsked = Asked<{ simulated: boolean }>[];
+type AllAsked = Asked<Answers[keyof Answers]>[];
 
 // Kept between views, so that the badge does not blink while one loads.
 let isSimulated = false;
@@ -29,6 +30,7 @@ function tabs(current: string | undefined): Child {
     tab("fleet", "Fleet"),
     tab("books", "Books", scope()),
     tab("findings", "Findings", scope()),
+    tab("gangs", "Gangs"),
     tab("health", "Health"),
   );
 }
@@ -81,7 +83,8 @@ function foot(asked: AllAsked): Child {
 }
 
 export function frame(view: View, asked: AllAsked): Child {
-  isSimulated = asked.some(({ answer }) => answer?.simulated) || (isSimulated && asked.some(({ answer }) => !answer));
+  const said = asked.map(({ answer }) => (answer && "simulated" in answer ? answer.simulated : null));
+  isSimulated = said.includes(true) || (isSimulated && said.includes(null));
   const isLoading = asked.some(({ answer, refusal }) => !answer && !refusal);
   const isStale = asked.some(({ answer, refusal }) => answer && refusal);
   return [

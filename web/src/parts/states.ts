@@ -8,7 +8,7 @@ export function emptyState(title: string, ...advice: Child[]): Child {
 }
 
 /** The server's messages put a command between backticks. */
-function withCommands(text: string): Child {
+export function withCommands(text: string): Child {
   return text.split(/`(gauger [^`]*)`/).map((part, place) => (place % 2 ? h("code", {}, part) : part));
 }
 
