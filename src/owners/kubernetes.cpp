@@ -91,6 +91,12 @@ class Kubernetes final : public Scheduler {
     schedule.allocations = book_.allocations(inventory_, doubts);
     schedule.status = status_of({pods, namespaces, slices_status_, controllers_status_});
     schedule.other_statuses = {kubelet_status_};
+    has_had_pods_ = has_had_pods_ || !schedule.allocations.empty();
+    if (schedule.status.state == CollectorState::kWorking && kubelet_gives_devices_ && !has_had_pods_) {
+      schedule.status.state = CollectorState::kFailing;
+      schedule.status.detail = "the kubelet has pods with devices, but the API server has no pod on " +
+                               quote(options_.node) + "; give --node-name as `kubectl get nodes` has it";
+    }
     lock.unlock();
 
     for (Allocation& pod : schedule.allocations) {
@@ -180,6 +186,7 @@ class Kubernetes final : public Scheduler {
 
     lock.lock();
     if (assignments) book_.take_answer(question, kubelet_portions(*assignments, replicas_, slices_));
+    kubelet_gives_devices_ = assignments && !assignments->empty();
     kubelet_status_.state = problem.empty() ? CollectorState::kWorking : CollectorState::kFailing;
     kubelet_status_.detail = problem.empty() ? socket.string() : problem;
     kubelet_status_.errors += problem.empty() ? 0 : 1;
@@ -229,6 +236,7 @@ class Kubernetes final : public Scheduler {
   // The tick's own.
   Inventory inventory_;
   bool has_waited_ = false;
+  bool has_had_pods_ = false;
   // The kubelet thread's own.
   ReplicaCounts replicas_;
 
@@ -239,6 +247,7 @@ class Kubernetes final : public Scheduler {
   CollectorStatus kubelet_status_{"kubelet", CollectorState::kFailing, "it has not answered yet"};
   kube::WatchStatus slices_status_{.listed = true};
   kube::WatchStatus controllers_status_{.listed = true};
+  bool kubelet_gives_devices_ = false;
   bool has_news_ = false;
   bool has_first_answers_ = false;
 

@@ -82,6 +82,7 @@ void PodBook::change(const kube::Pod& pod) {
   }
   if (!pod.has_ended()) {
     entry.last_seen = to_seconds(clock_.now());
+    if (pod.is_being_deleted && entry.told_to_go == 0) entry.told_to_go = entry.last_seen;
     return;
   }
   entry.has_no_known_time = is_new && !pod.finished;
@@ -178,7 +179,8 @@ void PodBook::finish(Entry& entry, std::string state, std::optional<Seconds> fin
   Allocation& pod = entry.allocation;
   pod.run.state = std::move(state);
   pod.run.finished = true;
-  pod.end = std::max(finished.value_or(is_in_contact_ ? to_seconds(clock_.now()) : entry.last_seen), pod.start);
+  const Seconds last_known = is_in_contact_ ? to_seconds(clock_.now()) : entry.last_seen;
+  pod.end = std::max({finished.value_or(last_known), entry.told_to_go, pod.start});
   if (!entry.by_kubelet.empty()) left_behind_[entry.name()] = entry.by_kubelet;
 }
 

@@ -59,6 +59,8 @@ class PodBook {
     // It had ended before we knew of it, and nobody says when.
     bool has_no_known_time = false;
     Seconds last_seen = 0;
+    // When we saw its deletion begin. Until then a container that had stopped would have been started again.
+    Seconds told_to_go = 0;
     Duration since_end{};
     Duration shown{};
 

@@ -1,7 +1,9 @@
 #include "owners/pod_grants.h"
 
 #include <algorithm>
+#include <iterator>
 #include <ranges>
+#include <set>
 
 #include "owners/device_ids.h"
 
@@ -69,6 +71,14 @@ void raise_to_kubelets(std::vector<Piece>& annotated, const std::vector<Piece>& 
   }
 }
 
+// One pod may have containers of two plugins, and an annotation speaks only for its own.
+void add_unannotated(std::vector<Piece>& annotated, const std::vector<Piece>& by_kubelet) {
+  std::set<std::string_view> containers;
+  for (const Piece& piece : annotated) containers.insert(piece.portion->container);
+  std::ranges::copy_if(by_kubelet, std::back_inserter(annotated),
+                       [&](const Piece& given) { return !containers.contains(given.portion->container); });
+}
+
 std::vector<Grant> grants_of(const std::vector<Piece>& pieces) {
   struct Held {
     std::map<std::string_view, Share> by_slot;
@@ -109,7 +119,8 @@ std::string grant_devices(Allocation& pod, std::span<const Portion> annotated, s
   const auto kubelets = pieces_of(by_kubelet, inventory);
   const bool is_whole = pieces.size() == annotated.size();
   raise_to_kubelets(pieces, kubelets);
-  if (annotated.empty() || (!is_whole && !kubelets.empty())) pieces = kubelets;
+  if (!is_whole && !kubelets.empty()) pieces.clear();
+  add_unannotated(pieces, kubelets);
   pod.grants = grants_of(pieces);
   give_to_containers(pod.containers, std::move(pieces));
   if (!is_whole) return "its annotations name a device that this node does not have, or that has not answered yet";

@@ -337,6 +337,39 @@ def test_other_labels_say_who_pays_only_by_a_setting(node):
     until(lambda: payers() == [("vision", "speech")], "ps to name the pod without an agent")
 
 
+def test_a_pod_deleted_between_two_starts_of_its_container_holds_until_then(node):
+    crashing = node.bind_by_hami("crashing", {"main": [whole(NPUS[0])]}, ago=600)
+    node.set_containers(crashing, "Running", {"waiting": {"reason": "CrashLoopBackOff"}})
+    node.watch()
+    until(node.holdings, "its holding")
+
+    asked = int(time.time())
+    assert node.plane.request("DELETE", path_of(crashing))[0] == 200
+    # The kubelet gives the last crash as its container's end.
+    crash = {"exitCode": 1, "finishedAt": timestamp(node.start - 300)}
+    node.set_containers(crashing, "Failed", {"terminated": crash})
+    (row,) = until(lambda: [row for row in node.rows("state") if row["state"] == "Deleted"], "its end")
+    assert seconds(row, "allocated") >= asked - node.start + 600
+
+
+def test_an_annotation_does_not_hide_another_containers_device(node):
+    mixed = scheduled_pod("mixed", node.name, {"sliced": [soft(NPUS[0])]}, namespace=node.name)
+    mixed["spec"]["containers"].append(container(limits=ONE_GPU))
+    node.create(mixed)
+    node.give("mixed", GPUS[0])
+    node.watch()
+    await_equal(node.shares, {("mixed", NPUS[0]): 0.25, ("mixed", GPUS[0]): 1})
+
+
+def test_a_wrong_node_name_is_told(node):
+    node.bind("elsewhere")
+    node.give("elsewhere", GPUS[0])
+    node.gauger.environment["NODE_NAME"] = "misspelt"
+    node.watch()
+    until(lambda: "no pod on 'misspelt'; give --node-name" in node.collector("kubernetes")["detail"], "the cure")
+    assert "--node-name" in node.gauger.run("doctor", status=1).stderr
+
+
 def test_without_a_cluster_the_agent_says_what_it_lacks(gauger):
     said = gauger.run("agent", "--kubernetes", "--ledger", gauger.ledger, "--listen", "127.0.0.1:0", status=1).stderr
     assert "kubeconfig" in said.lower() and said.count("\n") == 1
