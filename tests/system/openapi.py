@@ -42,6 +42,8 @@ def closed(schema):
     schema = dict(resolved(schema))
     if "items" in schema:
         schema["items"] = closed(schema["items"])
+    if isinstance(schema.get("additionalProperties"), dict):
+        schema["additionalProperties"] = closed(schema["additionalProperties"])
     if "anyOf" in schema:
         schema["anyOf"] = [closed(one) for one in schema["anyOf"]]
     if "properties" in schema:

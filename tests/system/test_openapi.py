@@ -6,12 +6,15 @@ import http.server
 import itertools
 import json
 import re
+import sqlite3
 import threading
 from pathlib import Path
 from urllib.parse import urlencode
 
 import jsonschema
 import pytest
+from control_plane import ControlPlane
+from gang_scene import stage_gangs, wait_until_watching, watcher_flags
 from harness import ROOT, Gauger, wait_for
 from hub_rig import SHIP_TOKEN, SHIPMENTS, SNAPSHOTS, start_hub
 from openapi import DOCUMENT, METHODS, OPERATIONS, Judge, objects_in, parameters_of, resolved
@@ -78,13 +81,14 @@ def past_shipment():
     hold(4, [0] * 8, new_run=False)
     hold(5, [0.3] * 8, memory=4 << 30)
     hold(3, [0.1] * 8, share=0)
+    hold(7, [0] * 8)
     for kind in ("capacity", "down"):
         hold(6, [0] * 8, new_run=False, kind=kind)
     device = {"node": "old", "parent_uuid": "", "vendor": "nvidia", "model": H100, "profile": "", "minor": None}
     return {
         **{"version": 1, "origin": "old", "simulated": True, "after": 0, "until": 1, "last": True},
         "booked_until": {"old": MONDAY + 8 * HOUR},
-        "devices": [device | {"uuid": f"GPU-{index}", "index": index} for index in range(7)],
+        "devices": [device | {"uuid": f"GPU-{index}", "index": index} for index in range(8)],
         **{"runs": runs, "spans": spans, "dropped_spans": [], "events": [], "processes": []},
     }
 
@@ -164,7 +168,9 @@ class Cluster:
         self.judge, self.bodies = Judge(), {SHIPMENTS: [], SNAPSHOTS: []}
         gauger.write("gauger.yaml", "currency: EUR\nprices: [{per_hour: 3}]\nmax_power: 100\n")
         guard = ("--token-file", gauger.write("token", TOKENS["readToken"]))
-        self.hub = Site(start_hub(gauger, *guard), self.judge)
+        plane = stack.enter_context(ControlPlane())
+        stage_gangs(plane)
+        self.hub = Site(wait_until_watching(start_hub(gauger, *guard, *watcher_flags(plane))), self.judge)
         port = stack.enter_context(recording_relay(self.hub.server, self.bodies))
         gauger.environment |= {"GAUGER_SHIP_INTERVAL": "1s", "GAUGER_SNAPSHOT_INTERVAL": "1s"}
         to_hub = ("--hub", f"http://127.0.0.1:{port}", "--ship-token-file", gauger.home / "ship-token")
@@ -178,6 +184,11 @@ class Cluster:
             changes = {"node": node, "snapshot_interval_seconds": interval, "collectors": [failing]}
             self.hub.ship(SNAPSHOTS, snapshot | changes)
         assert self.hub.ship(SHIPMENTS, past_shipment())["taken"]
+        # No hub can watch the past, so the last run's gang is made short by hand.
+        with contextlib.closing(sqlite3.connect(gauger.hub_ledger, timeout=120)) as books, books:
+            day = (MONDAY, MONDAY + 8 * HOUR)
+            books.execute("INSERT INTO gangs_tracked VALUES (?, ?)", day)
+            books.execute("INSERT INTO shortfalls VALUES ('slurm/107/1', ?, ?, 'x/x')", day)
         old_price = gauger.write("old.yaml", "currency: EUR\nprices: [{per_hour: 2}]\n")
         gauger.run("ledger", "close", "2026-01", "--ledger", gauger.hub_ledger, "--config", old_price)
 
@@ -241,10 +252,14 @@ def test_the_document_is_sound():
     jsonschema.validate(frame, official)
 
 
+def as_listed(path):
+    return re.sub("^(/dcgm/|/apis/.*/gang/).*", r"\1...", path)
+
+
 def test_the_described_routes_are_those_of_the_source():
     entries = re.findall(r'{"(/[^"]*)", Route::\w+(?:, Role::k(\w+))?}', (ROOT / "src/api/route_list.h").read_text())
     listed = {(role, path) for path, only in entries for role in ("agent", "hub") if only.lower() in ("", role)}
-    assert {(role, re.sub("^/dcgm/.*", "/dcgm/...", path)) for role, path in SERVED} == listed
+    assert {(role, as_listed(path)) for role, path in SERVED} == listed
 
 
 @pytest.mark.parametrize("role", ["agent", "hub"])
@@ -252,7 +267,7 @@ def test_a_server_has_the_described_routes_and_methods_alone(cluster, role):
     site = cluster.site(role)
     assert site.ask(API + "openapi.json") == DOCUMENT
     status, body = site.server.request("/nothing", {"Authorization": f"Bearer {TOKENS['readToken']}"})
-    own = {re.sub("^/dcgm/.*", "/dcgm/...", path) for one, path in SERVED if one == role}
+    own = {as_listed(path) for one, path in SERVED if one == role}
     assert (status, set(json.loads(body)["error"].split("there are ")[1].split(", "))) == (404, own)
     for path, operation in OPERATIONS.items():
         if role not in operation["tags"]:
@@ -331,6 +346,8 @@ def test_every_described_field_is_in_some_answer(cluster):
     assert hub.ask(API + "job", {"id": "101"})["findings"]
     kinds = {finding["kind"] for finding in hub.ask(API + "findings", JANUARY)["findings"]}
     assert kinds == set(DOCUMENT["components"]["schemas"]["FindingKind"]["enum"])
+    for path in ("/api/v1/gangs", "/apis/v1/plugins/Coscheduling/gang/{namespace}/{name}"):
+        hub.ask(path, cluster.least_query(path))
     assert cluster.judge.never_met() == []
 
 
