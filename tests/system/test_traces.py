@@ -145,3 +145,32 @@ def test_a_later_dump_of_fox_adds_only_what_happened_since(gauger):
     assert total(gauger) == rounded(933.3425)
     assert total(gauger, "--to", moment + "+02:00") == until_then < 900
     assert hours_by(gauger, "state")["TIMEOUT"] == rounded(25.0147)
+
+
+def replay(gauger, trace, *more):
+    kind, name, options, *_ = trace
+    return gauger.json("replay", TRACES / name, *options, *(["--sacct"] if kind == "sacct" else []), *more)
+
+
+def test_openb_replays_on_its_own_nodes_and_nobody_waits(gauger):
+    result = replay(gauger, OPENB, "--fleet-file", TRACES / "openb_node_list_gpu_node.csv")
+    assert result["fractional_jobs"] > 0
+    for scenario in result["scenarios"]:
+        assert (scenario["gpus"], scenario["work_hours"]) == (6_212, rounded(51_470.6742))
+        assert (scenario["waits"]["jobs"], scenario["waits"]["longest_seconds"]) == (6_203, 0)
+
+
+def test_fox_replays_from_its_submit_times(gauger):
+    result = replay(gauger, FOX, "--fleet", "4x4")
+    assert result["jobs_with_submit_time"] == result["jobs"] == 65
+    assert [scenario["work_hours"] for scenario in result["scenarios"]] == [rounded(933.3425)] * 2
+
+
+def test_a_week_of_philly_loses_hours_pod_by_pod_and_none_as_gangs(gauger):
+    by_pod, as_gangs = replay(gauger, PHILLY, "--from", "2017-11-06", "--to", "2017-11-13", "--fleet", "60x8")[
+        "scenarios"
+    ]
+    for scenario in (by_pod, as_gangs):
+        assert (scenario["waits"]["jobs"], scenario["work_hours"]) == (6_508, rounded(85_817.3553))
+        assert scenario["waits"]["mean_seconds"] > 0
+    assert by_pod["lost_hours"] > as_gangs["lost_hours"] == 0

@@ -1,0 +1,1 @@
+gauger_layer(replay USES gang imports ledger views)
