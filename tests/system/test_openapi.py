@@ -1,6 +1,7 @@
 """web/openapi.json is held against a real agent and hub, in both directions."""
 
 import contextlib
+import copy
 import http.client
 import http.server
 import itertools
@@ -133,6 +134,10 @@ class Site:
         return self.ask(path, body=body)
 
 
+def tenants_in(snapshot):
+    return [node for node in objects_in(snapshot) if "containers" in node]
+
+
 def tokens_of(path):
     return [TOKENS[name] for choice in OPERATIONS[path].get("security", DOCUMENT["security"]) for name in choice]
 
@@ -178,7 +183,12 @@ class Cluster:
         self.agent = Site(gauger.agent("--simulate", scenario, "--interval", "200ms", *guard, *to_hub), self.judge)
         stack.callback(self.agent.server.stop)
 
-        snapshot = wait_for(lambda: self.bodies[SNAPSHOTS], "a snapshot")[0]
+        def with_tenants():
+            return [one for one in self.bodies[SNAPSHOTS] if tenants_in(one)]
+
+        snapshot = copy.deepcopy(wait_for(with_tenants, "a snapshot with a tenant")[0])
+        use = dict.fromkeys(("position", "memory_limit_bytes", "memory_bytes", "utilization_ratio"), 1)
+        tenants_in(snapshot)[0]["containers"] = [use | {"name": "main", "self_reported": False, "estimated": False}]
         failing = {"name": "slurm", "state": "failing", "detail": "no answer", "errors": 3}
         for node, interval in (("quiet", 0.1), ("ailing", 3600)):
             changes = {"node": node, "snapshot_interval_seconds": interval, "collectors": [failing]}
