@@ -66,7 +66,7 @@ class GangWait : public ::testing::Test, public Books {
     return {{time}, {{"pod/" + pod, {"lab/train", {time}}}}};
   }
   void be_short(const std::string& pod, Seconds from, Seconds to) { store(history(pod, at(from, to))); }
-  void store(const GangHistory& seen) { ledger::store_gangs(ledger, seen); }
+  void store(const GangHistory& watched) { ledger::store_gangs(ledger, watched); }
 
   Bill bill(Seconds from, Seconds to, std::vector<Field> by = {}) {
     Bill sum = report({.from = kStart + from, .to = kStart + to, .by = std::move(by), .prices = prices}).total;
@@ -142,7 +142,7 @@ TEST_F(GangWait, IsUnknownWhereGangsWereNotTracked) {
 TEST_F(GangWait, AddsUpOverAnyWindowsAndGroupings) {
   std::mt19937 random(7);
   const auto below = [&](Seconds most) { return static_cast<Seconds>(random() % most); };
-  GangHistory seen{{at(0, 9 * kDay)}};
+  GangHistory watched{{at(0, 9 * kDay)}};
   std::vector<Seconds> edges{0, 4 * kDay};
   for (const std::string pod : {"a1", "a2", "b1", "b2", "c1"}) {
     std::vector<Phase> phases(30);
@@ -152,14 +152,14 @@ TEST_F(GangWait, AddsUpOverAnyWindowsAndGroupings) {
       const Seconds from = below(3 * kDay);
       const Seconds to = from + 1 + below(i == 0 ? 2 * kDay : 1200);
       for (const Interval time : {at(from, to), at(to + 60, to + 90)})
-        seen.shortfalls["pod/" + pod].times.push_back(time);
+        watched.shortfalls["pod/" + pod].times.push_back(time);
       if (i % 4 == 1) edges.push_back(from + below(200));
     }
   }
   ship();
   prices.prices.push_back({.from = kStart + 30 * kHour + 11, .per_hour = 3'333'333});
   const Bill plain = bill(0, 4 * kDay);
-  store(seen);
+  store(watched);
   std::ranges::sort(edges);
   for (const bool in_hours : {false, true}) {
     if (in_hours) ledger::merge_old_buckets(ledger, kStart + 99 * kDay);
