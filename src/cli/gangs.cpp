@@ -22,7 +22,7 @@ gang::Sighting sight_gangs(const Arguments& arguments) {
 // Empty for all.
 std::string chosen_gang(const Arguments& arguments) {
   if (!arguments.has("gang")) return "";
-  const std::string name = arguments.value("gang");
+  std::string name = arguments.value("gang");
   if (arguments.has("namespace")) {
     const std::string prefix = arguments.value("namespace") + "/";
     return name.starts_with(prefix) ? name : prefix + name;

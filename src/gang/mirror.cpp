@@ -54,7 +54,8 @@ class Teller final : public kube::Mirror {
     std::set<ObjectKey> gone = known_;
     for (const Object& object : listed_) gone.erase(key_of(object));
     // A kind that is missing is listed again and again, and that is no news.
-    if (!std::exchange(has_listed_, true) || !listed_.empty() || !gone.empty()) tell(std::exchange(listed_, {}), gone);
+    if (!std::exchange(has_listed_, true) || !listed_.empty() || !gone.empty()) tell(listed_, gone);
+    listed_ = std::vector<Object>();
   }
 
   bool change(const wire::Json& json, bool is_deleted) override {
@@ -64,12 +65,13 @@ class Teller final : public kube::Mirror {
     if (is_deleted) {
       for (const Object& object : std::exchange(*objects, {})) gone.insert(key_of(object));
     }
-    tell(*std::move(objects), gone);
+    tell(*objects, gone);
     return true;
   }
 
  private:
-  void tell(std::vector<Object> present, const std::set<ObjectKey>& gone) {
+  // The objects are moved from.
+  void tell(std::span<Object> present, const std::set<ObjectKey>& gone) {
     for (const ObjectKey& key : gone) known_.erase(key);
     for (const Object& object : present) known_.insert(key_of(object));
     const std::scoped_lock lock(audience_.mutex);
@@ -137,9 +139,9 @@ void add_notice(std::string& notice, const std::string& more) {
 
 class ClusterWatch final : public kube::Watch {
  public:
-  ClusterWatch(const std::shared_ptr<kube::Api>& api, const Audience& audience) {
+  ClusterWatch(std::shared_ptr<kube::Api> api, const Audience& audience) : api_(std::move(api)) {
     for (Source& source : sources_for(audience)) {
-      watches_.push_back(kube::keep_mirror(api, std::move(source.selection), std::move(source.mirror)));
+      watches_.push_back(kube::keep_mirror(api_, std::move(source.selection), std::move(source.mirror)));
     }
   }
 
@@ -156,6 +158,7 @@ class ClusterWatch final : public kube::Watch {
   }
 
  private:
+  const std::shared_ptr<kube::Api> api_;
   std::vector<std::unique_ptr<kube::Watch>> watches_;
 };
 
