@@ -11,7 +11,7 @@ namespace {
 // For what no news tells of: a retry or a pardon that is due, or a watch that is behind.
 constexpr Duration kTick{200};
 // A burst of news makes one plan, and planning leaves the lock to the watches most of the time.
-constexpr Duration kLeastPlanGap{20};
+constexpr Duration kLeastPlanGap{50};
 constexpr int kRestPerWork = 3;
 constexpr Duration kExplanationGap = std::chrono::seconds{1};
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from chart import NAMESPACE, Release, variables
 from control_plane import container
+from gang_rig import WAYS, member
 from kubelet_node import KubeletNode, conditions_of
 from node_sandbox import NODE_IP
 from postgres import Postgres
@@ -54,6 +55,7 @@ def release(node):
         {
             "settings": settings,
             "agent": {"env": driver, "nodeCondition": True, "nodeTaint": True},
+            "scheduler": {"enabled": True},
             # It never comes due by itself during a run.
             "report": {"enabled": True, "secret": "report", "args": ["--last", "1d"], "schedule": "0 0 30 2 *"},
         }
@@ -151,6 +153,40 @@ def test_the_agents_account_has_these_rights_and_no_others(release):
         "nodes/status": {"patch"},
         "events.events.k8s.io": {"create"},
     }
+
+
+def test_one_of_two_schedulers_starts_a_gang_in_either_way_under_its_own_account(node, release):
+    node.namespace("gangs")
+    pods = [node.plane.create_pod(member(f"{way}-{i}", "gangs", way, way, 2, gpus=0)) for way in WAYS for i in (0, 1)]
+    for one in pods:
+        node.await_running(one)
+    events = "/api/v1/namespaces/gangs/events?fieldSelector=reason=Released"
+    node.await_value(lambda: len(node.plane.get(events)["items"]), len(WAYS))
+    schedulers = {one["metadata"]["name"]: node.log_of(one) for one in release.pods("scheduler")}
+    lease = node.plane.get(f"/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases/gauger-scheduler")
+    assert len(schedulers) == 2 and lease["spec"]["holderIdentity"].partition("_")[0] in schedulers
+    assert "forbidden" not in str(schedulers).lower()
+    for one in pods:
+        node.plane.delete_pod(one)
+
+
+def test_the_schedulers_account_has_these_rights_and_no_others(node, release):
+    watch = {"list", "watch"}
+    with_status = ("k8s.io", "sigs.k8s.io", "x-k8s.io", "volcano.sh")
+    assert release.rights("scheduler") == {
+        **dict.fromkeys(("nodes", "persistentvolumeclaims", "persistentvolumes"), watch),
+        **dict.fromkeys(("workloads.scheduling.k8s.io", "podgroups.scheduling.run.ai"), watch),
+        **{f"podgroups.scheduling.{group}": watch | {"get"} for group in ("k8s.io", "x-k8s.io")},
+        **{f"podgroups.scheduling.{group}": watch | {"get", "patch"} for group in ("sigs.k8s.io", "volcano.sh")},
+        **{f"podgroups/status.scheduling.{group}": {"patch"} for group in with_status},
+        "pods": watch | {"get", "patch"},
+        "pods/binding": {"create"},
+        "pods/status": {"patch"},
+        "events.events.k8s.io": {"create"},
+        "leases.coordination.k8s.io": {"create", "get", "update"},
+    }
+    token = release.token("scheduler")
+    assert not node.plane.may(token, "update", "leases", "coordination.k8s.io", namespace=NAMESPACE, name="another")
 
 
 def test_the_agents_token_marks_only_its_own_node(node, release):

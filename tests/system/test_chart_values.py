@@ -1,5 +1,6 @@
 """The chart's values and what they render, judged by Helm and a real API server; and the Containerfile."""
 
+import itertools
 import json
 import re
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 from chart import CHART, CONTAINERFILE, helm, libraries_of, programs_of_image
 from control_plane import ControlPlane, pod, program
+from gang_rig import WATCHER_RULES
 from harness import ROOT
 
 SCHEMA = json.loads((CHART / "values.schema.json").read_text())
@@ -20,6 +22,7 @@ EVERYTHING = {
     "agent": {"nodeCondition": True, "nodeTaint": True, "controllers": [{"apiGroup": "a.io", "resource": "bs"}]},
     "plugin": {"enabled": True, "assetsImage": "assets", "nodes": [{"name": "n1", "hami-vnpu-core": True}]},
     "hub": {"replicas": 2, "postgresql": {"url": "postgresql://db", "passwordSecret": "a", "authoritySecret": "b"}},
+    "scheduler": {"enabled": True, "reserveAfter": "1h30m", "env": [{"name": "TZ", "value": "UTC"}]},
     "report": {"enabled": True, "secret": "c"},
     "monitoring": {"serviceMonitor": True, "alerts": True, "labels": {"release": "prometheus"}},
 }
@@ -91,6 +94,7 @@ def test_helm_finds_no_fault_and_the_server_takes_every_object(plane, variant):
         ({"hub": {"postgresql": {"url": "postgresql://db/g?password=secret"}}}, "hub.postgresql.passwordSecret"),
         ({"hub": {"url": "https://hub"}}, "set hub.enabled to false"),
         ({"hub": ELSEWHERE["hub"]}, "secrets.shipToken"),
+        ({"scheduler": {"reserveAfter": "soon"}}, "/scheduler/reserveAfter"),
         ({"report": {"enabled": True}}, "nowhere to go"),
         (ELSEWHERE | {"report": {"enabled": True}}, "reads the hub's books"),
         ({"ascend": {"enabled": True}, "nvidia": {"nodeSelector": None}}, "set nvidia.nodeSelector"),
@@ -98,6 +102,23 @@ def test_helm_finds_no_fault_and_the_server_takes_every_object(plane, variant):
 )
 def test_values_that_cannot_work_are_refused(values, complaint):
     assert complaint in helm("template", "gauger", CHART, values=values, status=1).stderr
+
+
+@pytest.mark.parametrize("watches", [False, True])
+def test_the_hub_has_an_account_only_to_watch_gangs(plane, watches):
+    def rights(rules):
+        fields = ("apiGroups", "resources", "verbs")
+        return {right for one in rules for right in itertools.product(*(one[field] for field in fields))}
+
+    objects = render(plane, {"hub": {"gangs": watches}})
+    spec = objects["Deployment", "gauger-hub"]["spec"]["template"]["spec"]
+    assert spec["automountServiceAccountToken"] == ("--kubernetes" in spec["containers"][0]["args"]) == watches
+    assert (("ServiceAccount", spec.get("serviceAccountName")) in objects) == watches
+    roles = [one for (kind, name), one in objects.items() if kind == "ClusterRole" and "hub" in name]
+    assert len(roles) == watches
+    # The tests of the watch run with these, which also name kinds that no group has.
+    needed = {one for one in rights(WATCHER_RULES) if one[1] != "workloads" or one[0] == "scheduling.k8s.io"}
+    assert all(rights(role["rules"]) == needed for role in roles)
 
 
 def test_gauger_knows_every_setting_that_the_chart_takes(gauger):
@@ -124,7 +145,12 @@ def test_a_packaged_chart_has_the_projects_alert_rules(plane, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "workload"), [("agent", ("DaemonSet", "gauger-agent-ascend")), ("hub", ("Deployment", "gauger-hub"))]
+    ("name", "workload"),
+    [
+        ("agent", ("DaemonSet", "gauger-agent-ascend")),
+        ("hub", ("Deployment", "gauger-hub")),
+        ("scheduler", ("Deployment", "gauger-scheduler")),
+    ],
 )
 def test_a_monitor_leads_to_each_port_and_keeps_the_holders_labels(everything, name, workload):
     monitor, service = (everything[kind, f"gauger-{name}"] for kind in ("ServiceMonitor", "Service"))
@@ -149,7 +175,16 @@ def test_the_hub_and_the_report_meet_the_restricted_standard_and_have_no_account
     ):
         assert status(owner) == 201
         assert owner["spec"]["template"]["spec"]["automountServiceAccountToken"] is False
+    assert status(everything["Deployment", "gauger-scheduler"]) == 201
     assert status(everything["DaemonSet", "gauger-agent-amd"]) == 403
+
+
+def test_a_scheduler_on_a_dry_run_can_only_read(plane):
+    objects = render(plane, {"scheduler": {"enabled": True, "dryRun": True}})
+    (container,) = objects["Deployment", "gauger-scheduler"]["spec"]["template"]["spec"]["containers"]
+    roles = [one for (kind, name), one in objects.items() if kind.endswith("Role") and "scheduler" in name]
+    assert "--dry-run" in container["args"]
+    assert {verb for role in roles for rule in role["rules"] for verb in rule["verbs"]} == {"list", "watch"}
 
 
 def test_by_default_an_agent_can_only_read_and_gets_no_key_of_the_hubs(plane):

@@ -70,6 +70,8 @@ hub:
   enabled: true
   # With `enabled: false`, a hub elsewhere for the agents to ship to.
   url: ""
+  # Watch gangs under any scheduler, for which its account may list all pods, nodes, volumes and PodGroups.
+  gangs: false
   # More than one needs PostgreSQL.
   replicas: 1
   postgresql:
@@ -86,6 +88,24 @@ hub:
   serviceType: ClusterIP
   nodeSelector: {}
   priorityClassName: ""
+  tolerations: []
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 2Gi}
+  env: []
+  podAnnotations: {}
+
+# Starts a gang's pods together, or not at all. A cluster must have only one release with it.
+scheduler:
+  enabled: false
+  # One leads, and the others stand by.
+  replicas: 2
+  # It only logs what it would do, and its account may only read.
+  dryRun: false
+  # Room is kept for a gang that has waited so long; or `never`.
+  reserveAfter: 10m
+  nodeSelector: {}
+  priorityClassName: system-cluster-critical
   tolerations: []
   resources:
     requests: {cpu: 100m, memory: 128Mi}

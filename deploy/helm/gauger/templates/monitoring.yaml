@@ -60,6 +60,18 @@ spec:
         ca: {secret: {name: {{ include "gauger.secret" (list . "tls") }}, key: ca.crt}}
 {{- end }}
 
+{{- if and $monitoring.serviceMonitor .Values.scheduler.enabled }}
+{{- $scheduler := list . "scheduler" }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata: {{- include "gauger.monitorMetadata" $scheduler | nindent 2 }}
+spec:
+  selector:
+    matchLabels: {{- include "gauger.selector" $scheduler | nindent 6 }}
+  endpoints: [{port: metrics, interval: {{ $monitoring.interval }}, honorLabels: true}]
+{{- end }}
+
 {{- if $monitoring.alerts }}
 ---
 apiVersion: monitoring.coreos.com/v1
