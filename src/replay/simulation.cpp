@@ -1,8 +1,8 @@
 #include "replay/simulation.h"
 
-#include <numeric>
 #include <queue>
 #include <ranges>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"

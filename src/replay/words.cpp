@@ -136,9 +136,8 @@ std::vector<std::string> assumptions_of(const Comparison& comparison) {
       fmt::format("Runs are cut into pods of {} and a rest; recorded pods and gangs stay as they were. That gives {} "
                   "more than one pod.",
                   count_of(rules.gpus_per_pod, "GPU"), count_of(comparison.jobs_of_several_pods, "job")),
-      "All GPUs are alike and never fail. CPUs, memory, topology, quotas and priorities play no part, and nothing is "
-      "preempted.",
-      "The oldest goes first, onto the fullest node that fits; a younger one may pass one that does not fit.",
+      "All GPUs are alike and never fail. CPUs, memory, topology, quotas and priorities play no part.",
+      "The oldest goes first, onto the fullest node that fits; a younger one may pass it, but none is preempted.",
       fmt::format("Pod by pod, each pod of a job stands {} behind the one before it in the queue, so jobs that arrive "
                   "close together interleave. No room is reserved.",
                   length_of(rules.pod_gap)),

@@ -167,7 +167,7 @@ TEST_P(RandomReplay, WorkIsConservedAndTheFleetIsNeverOverfilled) {
 std::vector<std::optional<Seconds>> plain_waits(const std::vector<Job>& jobs, Nodes free, int gpus_per_pod) {
   std::vector<std::optional<Seconds>> waits(jobs.size());
   std::multimap<Seconds, std::pair<std::size_t, int>> ends;
-  for (Seconds now = 0; std::ranges::count(waits, std::nullopt) > 0; ++now) {
+  for (Seconds now = 0; std::ranges::count(waits, std::optional<Seconds>{}) > 0; ++now) {
     for (auto [end, last] = ends.equal_range(now); end != last; ++end) free[end->second.first] += end->second.second;
     for (std::size_t i = 0; i < jobs.size() && jobs[i].arrival <= now; ++i) {
       if (waits[i]) continue;
