@@ -33,8 +33,9 @@ SCHEDULER_RULES = (
     rule("pods/binding", "create"),
     rule("pods/status", "patch"),
     rule("podgroups", "patch", "scheduling.sigs.k8s.io"),
+    *(rule("podgroups", "get", group) for group in POD_GROUP_GROUPS),
     *(rule("podgroups/status", "patch", group) for group in POD_GROUP_GROUPS),
-    rule("events", "create patch", "events.k8s.io"),
+    rule("events", "create", "events.k8s.io"),
     rule("leases", "get create update", "coordination.k8s.io"),
 )
 PATIENCE = 120
