@@ -56,6 +56,9 @@ def assemble_image(node):
         target = root / os.path.relpath(source, "/")
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, target)
+    for folder in ("run", "var"):
+        (root / folder).mkdir()
+    (root / "var/run").symlink_to("/run")
     subprocess.run(["chmod", "-R", "a+rX", root], check=True)
     (user,), (entrypoint,) = (
         re.findall(rf"^{word} (.*)", CONTAINERFILE, re.MULTILINE) for word in ("USER", "ENTRYPOINT")
@@ -126,7 +129,7 @@ class Release:
 
     def token(self, component):
         """The one that the kubelet gave its pod."""
-        return Path(f"/proc/{self.pid(component)}/root/var/run/secrets/kubernetes.io/serviceaccount/token").read_text()
+        return Path(f"/proc/{self.pid(component)}/root/run/secrets/kubernetes.io/serviceaccount/token").read_text()
 
     def rights(self, component):
         """The verbs by resource that its token has, beyond those of an account with no role."""
