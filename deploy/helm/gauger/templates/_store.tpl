@@ -5,7 +5,6 @@
 {{- end }}
 
 {{- define "gauger.storePod" -}}
-automountServiceAccountToken: false
 securityContext:
   runAsNonRoot: true
   runAsUser: 65532

@@ -14,6 +14,16 @@ spec:
   storageClassName: {{ quote . }}
   {{- end }}
 {{- end }}
+{{- if .Values.hub.gangs }}
+---
+{{ include "gauger.account" $hub }}
+rules:
+  - {apiGroups: [""], resources: [pods, nodes, persistentvolumeclaims, persistentvolumes], verbs: [list, watch]}
+  - {apiGroups: [scheduling.k8s.io], resources: [podgroups, workloads], verbs: [list, watch]}
+  - apiGroups: [scheduling.sigs.k8s.io, scheduling.x-k8s.io, scheduling.volcano.sh, scheduling.run.ai]
+    resources: [podgroups]
+    verbs: [list, watch]
+{{- end }}
 ---
 apiVersion: v1
 kind: Service
@@ -38,6 +48,10 @@ spec:
       annotations: {{- include "gauger.podAnnotations" $hub | nindent 8 }}
     spec: {{- include "gauger.pod" $hub | nindent 6 }}
       {{- include "gauger.storePod" . | nindent 6 }}
+      automountServiceAccountToken: {{ .Values.hub.gangs }}
+      {{- if .Values.hub.gangs }}
+      serviceAccountName: {{ include "gauger.name" $hub }}
+      {{- end }}
       nodeSelector: {{ toJson .Values.hub.nodeSelector }}
       containers:
         - {{ include "gauger.container" $hub | indent 10 | trim }}
@@ -48,6 +62,9 @@ spec:
             - --ship-token-file=/secrets/ship/token
             - --tls-certificate-file=/secrets/tls/tls.crt
             - --tls-key-file=/secrets/tls/tls.key
+            {{- if .Values.hub.gangs }}
+            - --kubernetes
+            {{- end }}
           env: {{- include "gauger.storeEnv" . | nindent 12 }}
             {{- include "gauger.env" .Values.hub.env | indent 12 }}
           ports: [{name: https, containerPort: 9456}]

@@ -19,6 +19,7 @@ spec:
           annotations: {{- include "gauger.podAnnotations" $report | nindent 12 }}
         spec: {{- include "gauger.pod" $report | nindent 10 }}
           {{- include "gauger.storePod" . | nindent 10 }}
+          automountServiceAccountToken: false
           restartPolicy: Never
           nodeSelector: {{ toJson .Values.report.nodeSelector }}
           {{- if not .Values.hub.postgresql.url }}
