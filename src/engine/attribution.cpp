@@ -184,7 +184,7 @@ std::vector<EndedHolding> ended_holdings(const Observation& seen) {
     if (!allocation.end) continue;
     for (const DeviceSample& device : seen.sample.devices) {
       const Share share = std::min(granted_of(allocation, device.info.uuid), kWhole);
-      if (share == 0) continue;
+      if (std::ranges::count(allocation.grants, device.info.uuid, &Grant::device_uuid) == 0) continue;
       ended.push_back(
           {allocation.run, device.info, share, seen.schedule.status.name, {allocation.start, *allocation.end}});
     }

@@ -213,8 +213,9 @@ void Bookkeeper::settle_ended(const Snapshot& snapshot) {
     if (settled_.contains(*listed.insert(join(facts, "\n")).first)) continue;
     postings_.runs[ended.run.key] = ended.run;
     postings_.devices[ended.device.uuid] = ended.device;
-    postings_.settlements.push_back({Settlement::Kind::kEnded, ended.run.key, ended.device.uuid,
-                                     scaled(ended.share, ended.device.fraction), ended.source, ended.held});
+    const auto kind = ended.share > 0 ? Settlement::Kind::kEnded : Settlement::Kind::kResumed;
+    postings_.settlements.push_back(
+        {kind, ended.run.key, ended.device.uuid, scaled(ended.share, ended.device.fraction), ended.source, ended.held});
   }
   settled_ = std::move(listed);
 }

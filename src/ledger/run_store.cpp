@@ -66,6 +66,12 @@ Run brought_up_to_date(const Run& stored, const Run& news) {
   const bool overrules = news.submitted && (news.finished || !stored.finished);
   Run merged = overrules ? news : stored;
   fill_unknown(merged, overrules ? stored : news);
+  // An agent that starts anew reads an ended pod's payers from the labels of today.
+  if (stored.finished && !stored.owner.pod_uid.empty()) {
+    for (const Field payer : {Field::kUser, Field::kAccount}) {
+      if (!value_of(stored, payer).empty()) value_of(merged, payer) = value_of(stored, payer);
+    }
+  }
   return merged;
 }
 

@@ -9,7 +9,7 @@ namespace gauger {
 
 struct Grant {
   std::string device_uuid;
-  // Of that device or slice.
+  // Of that device or slice. In a run that has ended, 0 is whatever it held of it when an agent last looked.
   Share share = kWhole;
 
   bool operator==(const Grant&) const = default;

@@ -85,6 +85,7 @@ void PodBook::change(const kube::Pod& pod) {
     if (pod.is_being_deleted && entry.told_to_go == 0) entry.told_to_go = entry.last_seen;
     return;
   }
+  entry.was_never_seen_alive = is_new;
   entry.has_no_known_time = is_new && !pod.finished;
   // The kubelet calls one that it stops on request Failed or Succeeded too.
   finish(entry, pod.is_being_deleted ? std::string(kDeleted) : pod.phase, pod.finished);
@@ -156,6 +157,9 @@ std::vector<Allocation> PodBook::allocations(const Inventory& inventory, std::ve
     Allocation& pod = all.emplace_back(entry.allocation);
     if (!entry.asks_for_devices || entry.has_no_known_time) continue;
     const std::string left_out = grant_devices(pod, entry.annotated, entry.by_kubelet, inventory);
+    if (pod.grants.empty() && entry.was_never_seen_alive) {
+      for (const DeviceInfo& device : inventory.devices) pod.grants.push_back({device.uuid, 0});
+    }
     pod.run.owner.container = names_of_holders(pod.containers);
     const std::string& reason = entry.disbelief.empty() ? left_out : entry.disbelief;
     if (!reason.empty() && !pod.end) doubts.push_back({entry.name(), reason});

@@ -58,6 +58,8 @@ class PodBook {
     bool is_confirmed = false;
     // It had ended before we knew of it, and nobody says when.
     bool has_no_known_time = false;
+    // It had ended before we knew of it, so the kubelet may no longer say what it held.
+    bool was_never_seen_alive = false;
     Seconds last_seen = 0;
     // When we saw its deletion begin. Until then a container that had stopped would have been started again.
     Seconds told_to_go = 0;

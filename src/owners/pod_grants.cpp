@@ -1,9 +1,7 @@
 #include "owners/pod_grants.h"
 
 #include <algorithm>
-#include <iterator>
 #include <ranges>
-#include <set>
 
 #include "owners/device_ids.h"
 
@@ -61,22 +59,29 @@ bool is_slot(const Portion& portion, const Inventory& inventory) {
   return uuid != portion.id && std::ranges::count(inventory.devices, uuid, &DeviceInfo::uuid) > 0;
 }
 
-// Under any other plugin a container has what the kubelet gave it, however little an annotation says.
-void raise_to_kubelets(std::vector<Piece>& annotated, const std::vector<Piece>& by_kubelet) {
-  for (Piece& piece : annotated) {
-    for (const Piece& given : by_kubelet) {
-      if (given.portion->container != piece.portion->container) continue;
-      piece.share = std::max(piece.share, static_cast<Share>(prorate(given.share, given.device->fraction, kWhole)));
-    }
-  }
+bool are_rivals(const Piece& one, const Piece& other) {
+  return one.portion->container == other.portion->container && one.device->vendor == other.device->vendor;
 }
 
-// One pod may have containers of two plugins, and an annotation speaks only for its own.
-void add_unannotated(std::vector<Piece>& annotated, const std::vector<Piece>& by_kubelet) {
-  std::set<std::string_view> containers;
-  for (const Piece& piece : annotated) containers.insert(piece.portion->container);
-  std::ranges::copy_if(by_kubelet, std::back_inserter(annotated),
-                       [&](const Piece& given) { return !containers.contains(given.portion->container); });
+// Where the kubelet names a real device the plugin is not HAMi's, and so a tenant has written HAMi's annotation.
+// Koordinator does move a container to another device, but not to less of one. Returns whether all were believed.
+bool weigh_against_kubelet(std::vector<Piece>& annotated, const std::vector<Piece>& by_kubelet) {
+  const auto overruled = std::erase_if(annotated, [&](const Piece& piece) {
+    return !piece.portion->minor &&
+           std::ranges::any_of(by_kubelet, [&](const Piece& given) { return are_rivals(piece, given); });
+  });
+  std::vector<Piece> unannotated;
+  for (const Piece& given : by_kubelet) {
+    bool has_rival = false;
+    for (Piece& piece : annotated) {
+      if (!are_rivals(piece, given)) continue;
+      has_rival = true;
+      piece.share = std::max(piece.share, static_cast<Share>(prorate(given.share, given.device->fraction, kWhole)));
+    }
+    if (!has_rival) unannotated.push_back(given);
+  }
+  annotated.insert(annotated.end(), unannotated.begin(), unannotated.end());
+  return overruled == 0;
 }
 
 std::vector<Grant> grants_of(const std::vector<Piece>& pieces) {
@@ -118,12 +123,12 @@ std::string grant_devices(Allocation& pod, std::span<const Portion> annotated, s
   auto pieces = pieces_of(annotated, inventory);
   const auto kubelets = pieces_of(by_kubelet, inventory);
   const bool is_whole = pieces.size() == annotated.size();
-  raise_to_kubelets(pieces, kubelets);
   if (!is_whole && !kubelets.empty()) pieces.clear();
-  add_unannotated(pieces, kubelets);
+  const bool is_believed = weigh_against_kubelet(pieces, kubelets);
   pod.grants = grants_of(pieces);
   give_to_containers(pod.containers, std::move(pieces));
   if (!is_whole) return "its annotations name a device that this node does not have, or that has not answered yet";
+  if (!is_believed) return "it has HAMi's annotation, and its devices from another plugin";
   const bool is_hamis = std::ranges::any_of(by_kubelet, [&](const Portion& one) { return is_slot(one, inventory); });
   return is_hamis && annotated.empty() ? "it has a slice from HAMi, and no annotation says of which device" : "";
 }

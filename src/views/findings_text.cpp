@@ -98,7 +98,8 @@ std::string owner_label(const Finding& finding) {
   std::vector<std::string> parts;
   if (!owner.user.empty()) parts.push_back(owner.user);
   if (!owner.job.empty()) {
-    parts.push_back("job " + (run.job_alias.empty() ? owner.job : run.job_alias));
+    parts.push_back("job " + (run.job_alias.empty() ? owner.job : run.job_alias) +
+                    (owner.namespace_name.empty() ? "" : " in " + owner.namespace_name));
   } else if (!owner.pod.empty()) {
     parts.push_back("pod " + (owner.namespace_name.empty() ? "" : owner.namespace_name + "/") + owner.pod);
   } else if (!owner.pod_uid.empty()) {

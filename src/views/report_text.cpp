@@ -22,6 +22,10 @@ void append(Cells& cells, const Cells& more) { cells.insert(cells.end(), more.be
 
 std::string job_label(const Run& run) { return run.job_alias.empty() ? run.owner.job : run.job_alias; }
 
+std::string pod_label(const Owner& owner) {
+  return owner.pod.empty() || owner.namespace_name.empty() ? owner.pod : owner.namespace_name + "/" + owner.pod;
+}
+
 // A report's rows and their total. A column that would say nothing in any row is left out.
 class BillTable {
  public:
@@ -43,7 +47,7 @@ class BillTable {
   void add_headings() {
     Cells labels;
     for (const Field field : report_.by) labels.push_back(to_upper(to_string(field)));
-    if (groups_by(Field::kRun)) append(labels, {"USER", "JOB", "STATE", "SOURCE", "START", "END"});
+    if (groups_by(Field::kRun)) append(labels, {"USER", "JOB", "POD", "STATE", "SOURCE", "START", "END"});
     for (const std::string& heading : labels) table_.add_text_column(heading);
     label_columns_ = labels.size();
     if (groups_by(Field::kRun)) {
@@ -66,9 +70,9 @@ class BillTable {
     if (const auto& item = row.item) {
       append(cells,
              {groups_by(Field::kUser) ? "" : item->run.owner.user, groups_by(Field::kJob) ? "" : job_label(item->run),
-              groups_by(Field::kState) ? "" : item->run.state, join(item->sources, "+"),
-              zone_.format_local(item->held.from), zone_.format_local(item->held.to), decimal(row.mean_share()),
-              report_.total.cost() ? decimal(row.bill.price_per_hour()) : ""});
+              groups_by(Field::kPod) ? "" : pod_label(item->run.owner), groups_by(Field::kState) ? "" : item->run.state,
+              join(item->sources, "+"), zone_.format_local(item->held.from), zone_.format_local(item->held.to),
+              decimal(row.mean_share()), report_.total.cost() ? decimal(row.bill.price_per_hour()) : ""});
     }
     return cells;
   }

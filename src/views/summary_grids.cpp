@@ -148,9 +148,10 @@ Grid jobs_grid(const Summary& summary, const settings::Zone& zone) {
   for (const JobTotal& job : summary.jobs) {
     grid.begin_row();
     grid.text("Job", job.run.job_name.empty() ? shown_id_of(job) : job.run.job_name);
-    grid.text("Id",
-              job.run.job_name.empty() || (job.run.owner.job.empty() && job.run.owner.pod.empty()) ? "" : job.id());
-    grid.text("User", has_users ? name_or_unknown(job.run.owner.user) : "");
+    const Owner& owner = job.run.owner;
+    grid.text("Id", job.run.job_name.empty() || (owner.job.empty() && owner.pod.empty()) ? "" : job.id());
+    grid.text("Namespace", owner.job.empty() ? "" : owner.namespace_name);
+    grid.text("User", has_users ? name_or_unknown(owner.user) : "");
     grid.text("Cluster", in_one_cluster ? "" : name_or_unknown(cluster_of(job)));
     grid.held(job.bill);
     grid.number("GPUs", fmt::format("{:g}", std::round(job.devices * 1000) / 1000));

@@ -193,6 +193,28 @@ def test_a_pod_is_named_and_billed_from_its_binding_to_its_end(node):
     assert seconds(node.rows("pod", "&where=job%3Dweb")[0], "allocated") == end - node.start + 600
 
 
+def test_a_new_agent_bills_an_ended_pod_to_its_end_and_to_the_account_that_it_had(node):
+    early, late = node.bind("early", ago=60), node.bind("late", ago=60)
+    node.give("early", GPUS[0])
+    node.give("late", NPUS[0])
+    node.watch()
+    until(lambda: len(node.holdings()) == 2, "both pods")
+    node.finish(early, node.start)
+    booked = {("early", "Succeeded", "research"), ("late", "Pending", "research")}
+    await_equal(lambda: {(r["pod"], r["state"], r["account"]) for r in node.rows("pod,state,account")}, booked)
+    node.agent.stop()
+
+    end = int(time.time()) + 2
+    until(lambda: time.time() > end + 1, "the pod's last seconds")
+    node.finish(late, end)
+    node.kubelet.pods.clear()
+    node.plane.patch(f"/api/v1/namespaces/{node.name}", {"metadata": {"labels": {"gauger/account": "other"}}})
+    node.watch()
+    bills = {("early", "research", 60), ("late", "other", end - node.start + 60)}
+    await_equal(lambda: {(r["pod"], r["account"], seconds(r, "allocated")) for r in node.rows("pod,account")}, bills)
+    assert f"{node.name}/late" in node.gauger.run("report", "--by", "run").stdout
+
+
 def test_replicas_slices_and_claims_are_held(node):
     devices = [{"name": "gpu-0", "attributes": {"uuid": {"string": NPUS[0]}}}]
     pool = {"name": node.name, "generation": 1, "resourceSliceCount": 1}

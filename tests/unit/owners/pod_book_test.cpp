@@ -121,10 +121,11 @@ TEST_F(Pods, AnAnnotationCannotLowerWhatTheResourcesAsk) {
   EXPECT_THAT(doubts_, IsEmpty());
 }
 
-TEST_F(Pods, NorWhatAnOrdinaryPluginGave) {
+TEST_F(Pods, NorChangeWhatAnOrdinaryPluginGave) {
   book_.change(pod_with({{"nvidia.com/gpu", 1}, {"nvidia.com/gpumem", 1}}, {{kNvidiaKey, "GPU-a,NVIDIA,1,0:;"}}));
-  kubelet_says({"GPU-a"});
-  EXPECT_THAT(grants_of("u1"), ElementsAre(Grant{"GPU-a", kWhole}));
+  kubelet_says({"GPU-b"});
+  EXPECT_THAT(grants_of("u1"), ElementsAre(Grant{"GPU-b", kWhole}));
+  EXPECT_THAT(doubts_.at(0).reason, HasSubstr("another plugin"));
 
   book_.change(pod_with({{"nvidia.com/gpu", 1}}, {{kNvidiaKey, "GPU-none,NVIDIA,1,0:;"}}, "u2"));
   kubelet_says({"GPU-b"});
