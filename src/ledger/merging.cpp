@@ -1,10 +1,10 @@
 #include "ledger/merging.h"
 
-#include <cstdlib>
 #include <set>
 #include <thread>
 
 #include "base/error.h"
+#include "base/temporary_folder.h"
 #include "base/text.h"
 #include "ledger/claim_store.h"
 #include "ledger/courier.h"
@@ -19,29 +19,6 @@ namespace {
 
 constexpr Duration kPauseBetweenPieces{6};
 constexpr int kFormatWithRevisions = 3;
-
-class MergeFolder {
- public:
-  MergeFolder() {
-    std::error_code none;
-    const auto place = std::filesystem::temp_directory_path(none);
-    std::string name = place / "gauger-merge-XXXXXX";
-    if (none || ::mkdtemp(name.data()) == nullptr) {
-      throw system_failure("cannot make a copy of the ledger under TMPDIR", none ? none.value() : errno);
-    }
-    path_ = name;
-  }
-  MergeFolder(const MergeFolder&) = delete;
-  ~MergeFolder() {
-    std::error_code left_behind;
-    std::filesystem::remove_all(path_, left_behind);
-  }
-
-  std::filesystem::path file() const { return path_ / "copy.db"; }
-
- private:
-  std::filesystem::path path_;
-};
 
 // Then it goes on from where its agent's shipments have come.
 bool has_all_revisions(Database& database) {
@@ -75,8 +52,8 @@ std::int64_t merge_agents_books(Ledger& from, Ledger& into) {
   if (!from.database().prepare("SELECT 1 FROM nodes").next()) return 0;
   into.admit(from.is_simulated().value_or(false));
   if (has_all_revisions(from.database())) return ship_directly(from, into);
-  const MergeFolder folder;
-  const std::string file = folder.file();
+  const TemporaryFolder folder;
+  const std::string file = folder.path() / "copy.db";
   from.database().prepare("VACUUM INTO ?").bind(file).run();
   Ledger copy(file, Ledger::Access::kWrite);
   restart_lineage(copy, name_by_content(copy.database()));
