@@ -15,6 +15,12 @@ constexpr Duration kLeastPlanGap{50};
 constexpr int kRestPerWork = 3;
 constexpr Duration kExplanationGap = std::chrono::seconds{1};
 
+void log_intention(const gang::Release::Placement& placement) {
+  const auto& [pod, node, hostname, gang] = placement;
+  log_line(std::string(hostname.empty() ? "would bind" : "would pin") + " the pod " + pod->namespace_name + "/" +
+           pod->name + (gang.empty() ? "" : " of the gang " + gang) + " to " + node);
+}
+
 }  // namespace
 
 Term::Term(std::shared_ptr<kube::Api> api, const Options& options, Counts& counts, const Clock& clock,
@@ -91,10 +97,7 @@ void Term::plan() {
   const auto began = std::chrono::steady_clock::now();
   for (gang::Release& release : dispatcher_.plan(clock_.now(), explains)) {
     if (options_.is_dry_run) {
-      for (const auto& [pod, node, hostname, gang] : release.placements) {
-        log_line(std::string(hostname.empty() ? "would bind" : "would pin") + " the pod " + pod->namespace_name + "/" +
-                 pod->name + (gang.empty() ? "" : " of the gang " + gang) + " to " + node);
-      }
+      std::ranges::for_each(release.placements, log_intention);
     } else {
       errands_.add(std::move(release));
     }
