@@ -85,7 +85,8 @@ def test_every_form_of_report_shows_it_with_its_cost(gauger):
         assert "3.00 in half-started gangs, which cost 6.00 EUR" in text
         assert "\x1b" not in text
     (row,) = csv.DictReader(io.StringIO(books.show("report", "--by", "gang", "--format", "csv", *window)))
-    assert (row["gang_wait_hours"], row["no_process_hours"], row["gang_wait_cost"]) == ("3", "0", "6")
+    assert (row["gang_wait_hours"], row["no_process_hours"]) == ("3", "0")
+    assert list(row)[16:18] == ["unpriced_hours", "from"]
     for form in ("text", "html"):
         summary = books.show("report", "--summary", "--by", "gang", "--format", form, *window)
         assert "3.00 GPU-hours were idle in half-started gangs, and cost 6.00 EUR" in summary
