@@ -75,6 +75,22 @@ def test_scenario_22_a_gang_that_cannot_be_completed_is_reported_and_left_runnin
     scene.await_state("job", "whole")
 
 
+@pytest.mark.parametrize("way", ["gated"])
+def test_a_pinned_pod_whose_room_kube_scheduler_gave_away_is_reported_and_binds_later(scene, relay):
+    relay.decide = lambda pod, rank: SWALLOW if rank == 2 else PASS
+    scene.node(1), scene.node(1)
+    pods = scene.gang("job", 2)
+    scene.stage.start("--request-timeout", "2s", kubeconfig=relay.kubeconfig)
+    scene.await_bound(pods, 1)
+    intruder = scene.pod("intruder", way=None)
+    (taken,) = scene.await_bound([intruder])
+    relay.decide = lambda pod, rank: PASS
+    assert scene.await_reason("job", f"is pinned to {taken} and not bound")["state"] == "partial"
+    assert scene.await_event(f"{scene.name}/job is partial")["reason"] == "PartialGang"
+    scene.delete(intruder)
+    scene.await_bound(pods)
+
+
 @pytest.mark.parametrize("policy", ["once-satisfied", "waiting-and-running", "only-waiting"])
 def test_killing_the_leader_in_the_middle_of_binding_ends_with_the_gang_whole(scene, relay, policy):
     relay.decide = lambda pod, rank: PASS if rank <= 2 else SWALLOW
