@@ -40,7 +40,8 @@ std::optional<Membership> named_gang_of(const Json& pod, const Labels& labels, c
   }
   for (const GangKey& key : kGangKeys) {
     const std::string_view name = value_in(key.is_label ? labels : annotations, key.name);
-    if (!name.empty()) return Membership{.dialect = key.dialect, .gang = std::string(name)};
+    // With a slash it could pass for a controller's pods.
+    if (!name.empty()) return Membership{.dialect = key.dialect, .gang = join(split(name, '/'), "%2F")};
   }
   return std::nullopt;
 }

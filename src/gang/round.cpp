@@ -10,6 +10,7 @@ namespace {
 
 // After its wait time a NonStrict gang holds nothing for as long again, and for this at least.
 constexpr Duration kLeastRest = std::chrono::minutes{1};
+constexpr auto kNeverFits = "; it would not fit even if all other work ended";
 
 // By when enough of a node's pods must have ended for it to be overfilled no more.
 std::optional<Seconds> clear_by(const Fleet& fleet, Place place, const Resources& wanted) {
@@ -59,7 +60,7 @@ void Round::consider(const Unit& unit) {
   const bool is_holding = !is_reserved && hold(unit);
   if (!explains_) return;
   if (!could_ever_fit(unit)) {
-    reason += "; it would not fit even if all other work ended";
+    reason += kNeverFits;
   } else if (is_reserved || is_holding) {
     reason += is_reserved ? "; room is reserved for it" : "; it holds the room that there is";
   } else if (!keeper.empty()) {
@@ -174,12 +175,20 @@ void Round::watch(const Unit& unit) {
   const Pod& pod = *unit.parties.front().wishes.front().pod;
   const bool has_been_refused = pod.unscheduled_reason == "Unschedulable" && !pod.unscheduled_message.empty();
   // Our scheduler knows too what it keeps for others.
-  if (has_been_refused && is_ours(pod)) return tell(unit, pod.unscheduled_message, true);
-  if (!Trial(fleet_, unit.parties).seat_quorums())
-    return tell(unit, why_not(unit, fleet_, cluster_.bare_fleet()), true);
+  if (is_ours(pod) && (has_been_refused || pod.unscheduled_reason == "NotEligible")) {
+    return tell(unit, pod.unscheduled_message, has_been_refused);
+  }
+  if (!Trial(fleet_, unit.parties).seat_quorums()) {
+    const std::string reason = why_not(unit, fleet_, cluster_.bare_fleet());
+    return tell(unit, could_ever_fit(unit) ? reason : reason + kNeverFits, true);
+  }
   const std::string scheduler = is_ours(pod) ? std::string(kSchedulerName) : pod.scheduler_name;
   const std::string its_word = has_been_refused ? ", which says: " + pod.unscheduled_message : "";
-  tell(unit, "there is room for it now, and it waits for the scheduler " + scheduler + its_word, false);
+  const bool is_sure = pod.unsupported.empty() && pod.claims.empty();
+  tell(unit,
+       std::string("there is room for it now") + (is_sure ? "" : ", as far as gauger can tell") +
+           ", and it waits for the scheduler " + scheduler + its_word,
+       false);
 }
 
 void Round::tell(const Unit& unit, const std::string& reason, bool lacks_room) {

@@ -72,9 +72,11 @@ std::string reason_without_verdict(const Cluster& cluster, const Gang& gang, con
     return "pod " + pod->name + " is pinned to " + cluster.node_of(*pod) +
            " and not bound: " + pod->unscheduled_message;
   }
-  if (heads.released + heads.waiting > 0) return count_of(heads.released + heads.waiting, "pod") + " still to be bound";
-  if (!gang.rules)
+  if (!gang.rules) {
     return gang.problem.empty() ? "waits for its PodGroup to be created" : "has no minimum that can be read";
+  }
+  if (heads.released + heads.waiting > 0) return count_of(heads.released + heads.waiting, "pod") + " still to be bound";
+  if (!heads.is_short && gang.members.empty()) return "has no pods";
   if (!heads.is_short) return "its group waits for " + short_mate_of(cluster, gang);
   return "has " + std::to_string(heads.bound + heads.succeeded) + " of its minimum of " +
          count_of(gang.rules->min, "pod") + ", and no more have been created";

@@ -1,6 +1,7 @@
 #include "gang/why.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "base/text.h"
 
@@ -19,7 +20,17 @@ std::string amount_of(const Resources& requests) {
   if (const std::int64_t devices = devices_in(requests); devices > 0) return count_of(devices, device_noun(requests));
   const std::int64_t thousandths = requests.contains("cpu") ? requests.find("cpu")->second : 0;
   if (thousandths == 0) return "room";
-  return thousandths % 1000 == 0 ? count_of(thousandths / 1000, "CPU") : std::to_string(thousandths) + "m of a CPU";
+  if (thousandths % 1000 == 0) return count_of(thousandths / 1000, "CPU");
+  const std::string decimals = std::to_string(1000 + thousandths % 1000);
+  return std::to_string(thousandths / 1000) + "." + decimals.substr(1, decimals.find_last_not_of('0')) + " CPUs";
+}
+
+// A node may have GPUs to spare that are not of the kind asked for, unless that is the usual one.
+std::string devices_lacked(const Resources& requests) {
+  for (const auto& [name, amount] : requests) {
+    if (amount > 0 && is_device(name) && name != "nvidia.com/gpu") return name;
+  }
+  return "GPUs";
 }
 
 std::string other_resources(const Resources& requests) {
@@ -38,7 +49,7 @@ std::string misfits(const Prospects& prospects, const Resources& requests) {
     std::string_view of_many;
     std::string what;
   };
-  const std::array<Words, 10> all{{{Fit::kLacksDevices, "lacks", "lack", device_noun(requests) + "s"},
+  const std::array<Words, 10> all{{{Fit::kLacksDevices, "lacks", "lack", devices_lacked(requests)},
                                    {Fit::kLacksCpu, "lacks", "lack", "CPU"},
                                    {Fit::kLacksMemory, "lacks", "lack", "memory"},
                                    {Fit::kLacksOther, "lacks", "lack", other_resources(requests)},
@@ -83,12 +94,12 @@ std::string why_party_waits(const Party& party, Fleet& fleet, Fleet& bare) {
   if (!party.is_uniform && needed > 1) {
     const Prospects& rest = fleet.prospects(wish.needs);
     text += "nodes" + within + " for " + count_of(needed, "pod") + "; there is room for " + std::to_string(seated) +
-            ", and for " + wish.pod->name + " with " + amount_of(requests) + " then ";
+            ", and then " + wish.pod->name + " needs " + amount_of(requests) + ": ";
     return text + fitting_nodes(std::ssize(rest.fitting)) + misfits(rest, requests);
   }
 
   const Prospects& if_empty = bare.prospects(wish.needs);
-  const bool is_one_a_node = if_empty.room == std::ssize(if_empty.fitting);
+  const bool is_one_a_node = if_empty.room > 0 && if_empty.room == std::ssize(if_empty.fitting);
   text += amount_of(requests);
   text += needed == 1     ? " on one node" + within
           : is_one_a_node ? " on each of " + count_of(needed, "node") + within
@@ -98,7 +109,12 @@ std::string why_party_waits(const Party& party, Fleet& fleet, Fleet& bare) {
     text += "; " + fitting_nodes(std::ssize(now.fitting));
     if (!is_one_a_node && now.room > 0 && now.room < needed) text += " " + std::to_string(now.room) + " of them";
     text += misfits(now, requests);
+    if (std::ranges::all_of(now.tally, std::logical_not{})) text += ", as the cluster has none";
     if (seated >= std::min(now.room, needed)) return;
+    if (!within.empty() && fleet.domains(party.topology_key).empty()) {
+      text += "; no node has the label " + party.topology_key;
+      return;
+    }
     const std::string limit = within.empty() ? "pods' anti-affinity leaves" : "the best " + party.topology_key + " has";
     text += "; " + limit + " room for " + std::to_string(seated);
   });

@@ -1,6 +1,7 @@
 #include "replay/books.h"
 
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -30,12 +31,17 @@ void add_submit_times(ledger::Database& database, std::vector<Record>& records) 
 Task task_of(const Record& record, const Run& run) {
   const Bill& bill = record.row->bill;
   const Seconds length = record.held.length();
+  // The time that it waited for the rest of its gang was no work.
+  const auto waited = static_cast<Seconds>(prorate(length, bill.amounts.gang_wait.value_or(0), bill.amounts.allocated));
   Task task{.share = std::max<Share>(static_cast<Share>((bill.amounts.allocated + length / 2) / length), 1),
-            .length = length,
+            .length = std::max<Seconds>(length - waited, 1),
             .is_pod = !run.owner.pod.empty() || !run.owner.pod_uid.empty()};
   if (bill.priced > 0) task.per_hour = static_cast<Money>(bill.charge / bill.priced);
   return task;
 }
+
+// By cluster and namespace.
+using GangName = std::tuple<std::string_view, std::string_view, std::string_view>;
 
 // A gang's name is used again by its next attempt, and by a pod that replaces one of its own.
 struct OpenGang {
@@ -64,12 +70,22 @@ Workload workload_of(ledger::Ledger& ledger, ledger::Query query) {
     return std::tie(one.held.from, one.held.to, one.row->bill.amounts.allocated, one.row->labels);
   });
 
-  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, OpenGang> gangs;
+  // A controller's pods that declare no gang are one if they were seen half started.
+  std::set<GangName> half_started;
+  for (const Record& record : records) {
+    const Owner& owner = record.row->item.value().run.owner;
+    if (record.row->bill.amounts.gang_wait > 0) half_started.emplace(owner.cluster, owner.namespace_name, owner.job);
+  }
+
+  std::map<GangName, OpenGang> gangs;
   for (const Record& record : records) {
     const Run& run = record.row->item.value().run;
     OpenGang alone;
     const Owner& owner = run.owner;
-    OpenGang& gang = owner.gang.empty() ? alone : gangs[{owner.cluster, owner.namespace_name, owner.gang}];
+    const bool is_by_job =
+        owner.gang.empty() && half_started.contains({owner.cluster, owner.namespace_name, owner.job});
+    const std::string& name = is_by_job ? owner.job : owner.gang;
+    OpenGang& gang = name.empty() ? alone : gangs[{owner.cluster, owner.namespace_name, name}];
     if (record.held.from >= gang.first_end) {
       gang = {workload.jobs.size(), record.held.to};
       workload.jobs.push_back({.arrival = record.held.from});

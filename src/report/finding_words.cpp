@@ -173,7 +173,7 @@ class Wording {
     finding_.evidence =
         fmt::format("Only part of it had started for {}{}, while {} held {} at {} use{}.", length(), when,
                     count_of(pods, "pod"), devices(), views::percent(use_in(found_.usage)), on_estimate(found_.usage));
-    finding_.advice = "Have gauger scheduler start its pods all at once; gauger replay shows what that would save.";
+    finding_.advice = "Declare it a gang if it is none, and have gauger scheduler start its pods all at once.";
   }
 
   void write_no_share() {

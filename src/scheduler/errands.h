@@ -10,7 +10,7 @@
 namespace gauger::scheduler {
 
 // How many requests for nodes may be under way at once.
-inline constexpr std::size_t kCouriers = 32;
+inline constexpr std::size_t kCouriers = 12;
 
 // Says which request of which release is to be made next, and what follows from its answer. It makes none itself.
 // For whoever has the dispatcher's lock. Times are uptimes.

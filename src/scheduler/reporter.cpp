@@ -7,7 +7,9 @@
 namespace gauger::scheduler {
 namespace {
 
-constexpr Duration kWriteGap{10};
+// Writes come in bursts, as each one after a sleep costs twice the CPU time.
+constexpr int kWritesInBurst = 25;
+constexpr Duration kBurstGap{250};
 constexpr Duration kIdleGap{250};
 // The server keeps an Event for an hour, unless it is told otherwise.
 constexpr Duration kEventFading = std::chrono::minutes{30};
@@ -43,13 +45,14 @@ bool Reporter::has_announced_all() const {
 
 void Reporter::run(const std::stop_token& stop) {
   const Caller caller{api_, options_.request_timeout, stop};
+  std::uint64_t writes = 0;
   for (bool is_idle = false; sleep_for(is_idle ? kIdleGap : Duration{}, stop) && !stop.stop_requested();) {
     take_news();
     is_idle = true;
     for (Scribe* scribe : {&announcements_, &conditions_, &events_, &statuses_}) {
       if (may_write_() && scribe->write_next(caller)) {
         is_idle = false;
-        sleep_for(kWriteGap, stop);
+        if (++writes % kWritesInBurst == 0) sleep_for(kBurstGap, stop);
       } else if (scribe == &announcements_) {
         const std::scoped_lock lock(mutex_);
         has_announced_all_ = new_events_.empty();

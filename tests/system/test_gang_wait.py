@@ -75,6 +75,13 @@ def test_idleness_after_the_gang_was_whole_is_still_found(books):
     assert books.lost() == [("gone_idle", 7), ("never_used", 3), ("gang_wait", 2)]
 
 
+def test_a_replay_takes_the_waiting_for_no_work(gauger, books):
+    books.pods(3, (1, "gone"), (2, 1), short=[(0, 1)], gang="")
+    books.save()
+    replayed = gauger.json("replay", "--ledger", gauger.ledger, "--fleet", "1x8")
+    assert (replayed["jobs"], [one["work_hours"] for one in replayed["scenarios"]]) == (1, [6, 6])
+
+
 def test_every_form_of_report_shows_it_with_its_cost(gauger):
     books = GangBooks(gauger)
     books.pods(3, (1, "gone"), (1, 1), short=[(0, 1)], gang=HOSTILE)

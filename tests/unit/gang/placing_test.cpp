@@ -51,6 +51,24 @@ TEST_F(Placing, TheSentenceCountsTheNodes) {
   EXPECT_THAT(gang("b").reason, HasSubstr("needs 2 GPUs for each of 50 pods; 12 nodes fit 39 of them, 2 are tainted"));
 }
 
+TEST_F(Placing, OddSentencesAreTrue) {
+  Pod small = lone("small", 0);
+  small.needs.requests["cpu"] = 40'500;
+  add(small);
+  Rules racked = at_least(2);
+  racked.topology_key = "rack";
+  add_gang("a", 2, racked);
+  define("empty", at_least(0));
+  round();
+  EXPECT_THAT(reason_of("small"), HasSubstr("needs 40.5 CPUs on one node; no node fits, as the cluster has none"));
+  EXPECT_THAT(gang("a").reason, HasSubstr("1 GPU for each of 2 pods"));
+  EXPECT_EQ(gang("empty").reason, "has no pods");
+  add_nodes({8});
+  restart({.is_watching = true});
+  round();
+  EXPECT_THAT(gang("a").reason, EndsWith("no node has the label rack; it would not fit even if all other work ended"));
+}
+
 TEST_F(Placing, TaintsCordonsAndFailedDevicesKeepPodsOff) {
   Node node = node_with("n0", 1);
   node.taints = {{"soft", "", "PreferNoSchedule"}, {"team", "5", "NoExecute"}};
