@@ -1,6 +1,8 @@
 // How the planner's time grows from 500 nodes to 5,000, with ten times the pods. The fleet is mixed and partly taken,
 // and the gangs ask for more than is free, so that it both places and explains. Usage: planner_scale
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <ctime>
 #include <random>
@@ -12,7 +14,7 @@ namespace {
 
 constexpr double kTargetRatio = 15;
 constexpr int kPodsForEachNode = 4;
-constexpr int kRounds = 5;
+constexpr int kRounds = 21;
 constexpr auto kGpu = "nvidia.com/gpu";
 
 struct Timing {
@@ -59,12 +61,17 @@ Timing plan_for(int nodes) {
   return timing;
 }
 
-double best_time_for(int nodes) {
-  Timing best = plan_for(nodes);
-  for (int round = 1; round < kRounds; ++round) best.seconds = std::min(best.seconds, plan_for(nodes).seconds);
-  std::printf("%5d nodes: %zu of %d pods placed, and the rest explained, in %.1f ms of CPU\n", nodes, best.placed,
-              nodes * kPodsForEachNode, best.seconds * 1000);
-  return best.seconds;
+// The sizes take turns, so that a slow spell of the machine falls on both.
+double race(std::array<int, 2> sizes) {
+  std::array<std::vector<Timing>, 2> timings;
+  for (int turn = 0; turn < 2 * kRounds; ++turn) timings[turn % 2].push_back(plan_for(sizes[turn % 2]));
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    std::ranges::sort(timings[i], {}, &Timing::seconds);
+    const Timing& median = timings[i][kRounds / 2];
+    std::printf("%5d nodes: %zu of %d pods placed, and the rest explained, in %.1f ms of CPU\n", sizes[i],
+                median.placed, sizes[i] * kPodsForEachNode, median.seconds * 1000);
+  }
+  return timings[1][kRounds / 2].seconds / timings[0][kRounds / 2].seconds;
 }
 
 }  // namespace
@@ -72,8 +79,7 @@ double best_time_for(int nodes) {
 
 int main() {
   using namespace gauger::bench;
-  const double small = best_time_for(500);
-  const double ratio = best_time_for(5000) / small;
+  const double ratio = race({500, 5000});
   std::printf("%.1f times as long; the target is at most %.0f\n", ratio, kTargetRatio);
   return ratio <= kTargetRatio ? 0 : 1;
 }
