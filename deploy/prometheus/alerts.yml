@@ -15,7 +15,9 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "The agent on {{ $labels.node }} does not answer, so its devices are not watched"
+          summary: >-
+            {{ if $labels.node }}The agent on {{ $labels.node }} does not answer, so its devices are not watched
+            {{- else }}The hub at {{ $labels.instance }} does not answer{{ end }}
 
       # A busy device sits at its power cap, and an application's XID opens no incident.
       - alert: GaugerDeviceWarning

@@ -16,7 +16,7 @@ tests:
             exp_annotations: {summary: "nvidia 0 on n1 has failed; see `gauger health` there"}
       - {alertname: GaugerDeviceFailed, eval_time: 4m, exp_alerts: []}
 
-  - name: an agent that is down pages, and another target does not
+  - name: an agent or a hub that is down pages, and another target does not
     interval: 1m
     input_series:
       - {series: 'gauger_build_info{job="gpus",instance="a",node="n1"}', values: 1 stale}
@@ -24,6 +24,8 @@ tests:
       - {series: 'gauger_build_info{job="gpus",instance="b",node="n2"}', values: 1x30}
       - {series: 'up{job="gpus",instance="b"}', values: 1x30}
       - {series: 'up{job="web",instance="c"}', values: 0x30}
+      - {series: 'gauger_build_info{job="hub",instance="h"}', values: 1 stale}
+      - {series: 'up{job="hub",instance="h"}', values: 1 0x30}
     alert_rule_test:
       - {alertname: GaugerAgentDown, eval_time: 5m, exp_alerts: []}
       - alertname: GaugerAgentDown
@@ -31,6 +33,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: gpus, instance: a, node: n1}
             exp_annotations: {summary: "The agent on n1 does not answer, so its devices are not watched"}
+          - exp_labels: {severity: critical, job: hub, instance: h}
+            exp_annotations: {summary: "The hub at h does not answer"}
 
   - name: a warning that lasts is told
     interval: 1m
