@@ -40,8 +40,10 @@ std::optional<Membership> named_gang_of(const Json& pod, const Labels& labels, c
   }
   for (const GangKey& key : kGangKeys) {
     const std::string_view name = value_in(key.is_label ? labels : annotations, key.name);
-    // With a slash it could pass for a controller's pods.
-    if (!name.empty()) return Membership{.dialect = key.dialect, .gang = join(split(name, '/'), "%2F")};
+    if (name.empty()) continue;
+    // `Job/train` would pass for that controller's pods.
+    const bool is_like_a_kind = name.front() >= 'A' && name.front() <= 'Z';
+    return Membership{.dialect = key.dialect, .gang = join(split(name, '/'), is_like_a_kind ? "%2F" : "/")};
   }
   return std::nullopt;
 }

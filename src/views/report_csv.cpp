@@ -43,9 +43,8 @@ std::string report_csv(const Report& report, const settings::Zone& zone) {
   std::string text;
   // A bill with adjustments has a last column more, which is empty in the window's own rows.
   const auto add_line = [&](wire::Record record, const auto& cell_of) {
-    // It would move the columns behind it, which scripts may count.
-    std::erase_if(record, [](const auto& member) { return member.first == "gang_wait_cost"; });
-    record.insert(record.end() - 1, heading.begin(), heading.end());
+    // The last of the amounts goes behind these, whose places scripts may count.
+    record.insert(record.end() - 2, heading.begin(), heading.end());
     if (report.adjustments.empty()) record.pop_back();
     for (const auto& member : record) text.append(cell_of(member)).append(",");
     text.back() = '\n';

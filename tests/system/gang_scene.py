@@ -12,7 +12,10 @@ from gang_rig import (
 from harness import wait_for
 
 GANGS = "/api/v1/gangs"
-BIG_WAITS = "needs 8 GPUs on each of 4 nodes; 1 node fits, 2 lack GPUs, 1 is tainted"
+BIG_WAITS = (
+    "needs 8 GPUs on each of 4 nodes; 1 node fits, 2 lack GPUs, 1 is tainted"
+    "; it would not fit even if all other work ended"
+)
 HOSTILE_GANG = "<img src=x onerror=alert(1)>\x1b[2J\u202e/?#"
 STATES = {
     "ml/Job/half": "partial",

@@ -78,7 +78,7 @@ def test_idleness_after_the_gang_was_whole_is_still_found(books):
 def test_a_replay_takes_the_waiting_for_no_work(gauger, books):
     books.pods(3, (1, "gone"), (2, 1), short=[(0, 1)], gang="")
     books.save()
-    replayed = gauger.json("replay", "--ledger", gauger.ledger, "--fleet", "1x8")
+    replayed = gauger.json("replay", "--ledger", gauger.ledger, "--fleet", "1x8", "--where", "namespace=lab")
     assert (replayed["jobs"], [one["work_hours"] for one in replayed["scenarios"]]) == (1, [6, 6])
 
 
@@ -92,7 +92,7 @@ def test_every_form_of_report_shows_it_with_its_cost(gauger):
         assert "3.00 in half-started gangs, which cost 6.00 EUR" in text
         assert "\x1b" not in text
     (row,) = csv.DictReader(io.StringIO(books.show("report", "--by", "gang", "--format", "csv", *window)))
-    assert (row["gang_wait_hours"], row["no_process_hours"]) == ("3", "0")
+    assert (row["gang_wait_hours"], row["no_process_hours"], row["gang_wait_cost"]) == ("3", "0", "6")
     assert list(row)[16:18] == ["unpriced_hours", "from"]
     for form in ("text", "html"):
         summary = books.show("report", "--summary", "--by", "gang", "--format", form, *window)

@@ -211,7 +211,8 @@ def test_long_answers_are_compressed_for_those_who_ask_and_none_is_stored(gauger
 
 def test_each_says_what_only_the_other_does(gauger):
     hub, agent = start_hub(gauger), gauger.agent("--simulate", "demo")
-    assert set(routes_of(hub)) - set(routes_of(agent)) == {SNAPSHOTS, SHIPMENTS}
+    gangs = {"/api/v1/gangs", "/apis/v1/plugins/Coscheduling/gangs", "/apis/v1/plugins/Coscheduling/gang/..."}
+    assert set(routes_of(hub)) - set(routes_of(agent)) == {SNAPSHOTS, SHIPMENTS} | gangs
     assert set(routes_of(agent)) - set(routes_of(hub)) == {"/dcgm/..."}
     for (status, body), expected, words in (
         (post(agent, snapshot("n1")), 404, "ship to a `gauger hub`"),

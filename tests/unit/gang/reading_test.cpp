@@ -65,6 +65,10 @@ Rules rules_of(Dialect dialect, const std::string& spec) { return read_groups(di
 
 using ReadScenario = Playground;
 
+TEST(GangName, CannotPassForAControllers) {
+  EXPECT_EQ(annotated_pod("u", {{"name", "Job/train"}}).membership.value_or(Membership{}).gang, "Job%2Ftrain");
+}
+
 TEST_F(ReadScenario, 2AnAnnotatedPodHasTheDefaults) {
   add_nodes({8});
   add(annotated_pod("a", {{"min-available", "2"}}));
