@@ -115,7 +115,9 @@ void Fleet::give_back(Place place, const Pod& pod) {
   if (!pod.needs.aversions.empty()) leave(averse_, reach_of_aversions(pod));
   Slot& slot = slots_[place];
   for (const auto& [resource, amount] : pod.needs.requests) {
-    if ((slot.taken[resource] -= amount) == 0) slot.taken.erase(resource);
+    Int128& taken = slot.taken[resource];
+    taken -= amount;
+    if (taken == 0) slot.taken.erase(resource);
   }
   slot.pods.erase(std::ranges::find(slot.pods, &pod, &PodPointer::get));
   note_change(place);

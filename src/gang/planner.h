@@ -41,6 +41,7 @@ class Trial {
   };
 
   Trial(Fleet& fleet, std::span<const Party> parties);
+  // NOLINTNEXTLINE(bugprone-exception-escape): a fleet that cannot be put back is of no more use.
   ~Trial() { undo_to(0); }
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;

@@ -132,8 +132,7 @@ std::vector<std::string> assumptions_of(const Comparison& comparison) {
   std::vector<std::string> all{
       fmt::format("A job arrives at its submit time, or else at its recorded start; {} of {} had a submit time.",
                   grouped(workload.with_submit_time), grouped(std::ssize(workload.jobs))),
-      "Once all its pods have nodes, it runs for as long as it held its GPUs, less any recorded gang wait. The "
-      "scheduler does not know how long.",
+      "Once whole, it runs for as long as it held its GPUs, less any gang wait. The scheduler does not know how long.",
       fmt::format("Runs are cut into pods of {} and a rest; recorded pods and gangs stay as they were. That gives {} "
                   "more than one pod.",
                   count_of(rules.gpus_per_pod, "GPU"), count_of(comparison.jobs_of_several_pods, "job")),

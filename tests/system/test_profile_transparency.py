@@ -125,7 +125,9 @@ def test_a_command_that_alone_is_stopped_and_continued_does_not_leave_us_stopped
 
 def test_a_hang_up_reaches_it_where_we_lead_the_session(gauger):
     outer, inner = os.openpty()
-    command = ["setsid", "--ctty", PROGRAM, "profile", "sh", "-c", "echo running; exec sleep 600"]
+    # The tests may run under nohup.
+    leader = ["env", "--default-signal=HUP", "setsid", "--ctty"]
+    command = [*leader, PROGRAM, "profile", "sh", "-c", "echo running; exec sleep 600"]
     with subprocess.Popen(command, env=gauger.environment, stdin=inner, stdout=inner, stderr=inner) as process:
         os.close(inner)
         assert os.read(outer, 7) == b"running"

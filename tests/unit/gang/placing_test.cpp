@@ -234,6 +234,7 @@ class Chaos : public Playground, public testing::WithParamInterface<unsigned> {
 
   void start_afresh() {
     std::vector<std::function<void()>> events;
+    events.reserve(pods_.size() + nodes_.size() + groups_.size());
     for (const auto& one : pods_) events.emplace_back([&] { dispatcher_->set(one.second); });
     for (const auto& one : nodes_) events.emplace_back([&] { dispatcher_->set(one.second); });
     for (const auto& one : groups_) events.emplace_back([&] { dispatcher_->set(one.second); });
