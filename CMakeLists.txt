@@ -3,7 +3,7 @@ project(gauger VERSION 0.1.0 DESCRIPTION "Who holds each GPU and NPU, what they 
         LANGUAGES CXX)
 
 option(GAUGER_WERROR "Treat warnings as errors" OFF)
-option(GAUGER_SANITIZE "Build with ASan and UBSan" OFF)
+option(GAUGER_SANITIZE "Build with ASan, UBSan and libFuzzer's coverage, which needs clang" OFF)
 option(GAUGER_UNITY "Compile each library's files as one: faster from nothing, slower after an edit" ON)
 option(GAUGER_TESTS "Build the tests and benchmarks" ON)
 
@@ -23,7 +23,8 @@ endif()
 # Designated initialisers leave out the members that keep their defaults.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${GAUGER_WERROR}>:-Werror>)
 if(GAUGER_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  # One build serves the unit tests and the fuzzers.
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -8,6 +8,12 @@ target_link_libraries(test_support PUBLIC gauger_model GTest::gmock GTest::gtest
 # Tests spend their time in the compiler, and the code under test is optimised in its own library.
 target_compile_options(test_support PUBLIC -O0)
 
+if(GAUGER_SANITIZE)
+  # Half of a test's time in clang goes on these headers. Only programs with the same flags can share them.
+  target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <chrono> <filesystem> <future> <random> <ranges>)
+  target_compile_options(test_support PUBLIC -fPIE -fno-sanitize=fuzzer-no-link)
+endif()
+
 add_custom_target(unit_tests)
 
 # Each folder of unit/ is one program, which tests the library of the same name.
@@ -16,6 +22,9 @@ foreach(suite IN LISTS suites)
   file(GLOB sources CONFIGURE_DEPENDS unit/${suite}/*.cpp)
   add_executable(${suite}_test ${sources})
   target_link_libraries(${suite}_test PRIVATE gauger_${suite} test_support)
+  if(GAUGER_SANITIZE)
+    target_precompile_headers(${suite}_test REUSE_FROM test_support)
+  endif()
   add_test(NAME ${suite} COMMAND ${suite}_test --gtest_brief=1)
   add_dependencies(unit_tests ${suite}_test)
   include(${CMAKE_CURRENT_SOURCE_DIR}/unit/${suite}/extra.cmake OPTIONAL)

@@ -9,13 +9,15 @@ BUILD_PACKAGES=(
   libpq-dev zlib1g-dev esbuild libcrypt-dev libncurses-dev libkainjow-mustache-dev libgtest-dev libgmock-dev
   libnghttp2-dev libprotobuf-dev protobuf-compiler
 )
-# shellcheck disable=SC2034  # These three are for the scripts that source this file.
+# shellcheck disable=SC2034  # These are for the scripts that source this file.
 {
   TEST_PACKAGES=(
     python3-pytest python3-pip python3-venv git ca-certificates openssl sqlite3 patchelf iproute2 tmux chromium
     python3-aiosmtpd python3-jsonschema openapi-specification python3-grpcio python3-protobuf
   )
   LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck python3-venv git)
+  # llvm has the program that names the functions in a sanitizer's report.
+  SANITIZE_PACKAGES=(clang-19 libclang-rt-19-dev llvm-19)
   SERVER_PACKAGES=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server containerd runc busybox-static)
 }
 
