@@ -26,6 +26,8 @@ if(GAUGER_SANITIZE)
   # One build serves the unit tests and the fuzzers.
   add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+  # libstdc++ 12's stable_sort calls a function that it has deprecated itself, and clang tells of that.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 
 find_package(Threads REQUIRED)
