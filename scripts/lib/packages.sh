@@ -3,7 +3,7 @@
 
 # `A|B`: either will do, and the first is installed if neither is. libcurl's flavours conflict with one another.
 BUILD_PACKAGES=(
-  g++ cmake ninja-build ccache tzdata
+  g++ cmake ninja-build ccache tzdata python3
   'libcurl4-openssl-dev|libcurl4-gnutls-dev|libcurl4-nss-dev'
   libssl-dev nlohmann-json3-dev libyaml-cpp-dev libcsv-dev libcctz-dev libcli11-dev libfmt-dev libsqlite3-dev
   libpq-dev zlib1g-dev esbuild libcrypt-dev libncurses-dev libkainjow-mustache-dev libgtest-dev libgmock-dev
@@ -14,6 +14,7 @@ BUILD_PACKAGES=(
   TEST_PACKAGES=(
     python3-pytest python3-pip python3-venv git ca-certificates openssl sqlite3 patchelf iproute2 tmux chromium
     python3-aiosmtpd python3-jsonschema openapi-specification python3-grpcio python3-protobuf
+    dpkg-dev pkgconf man-db bash-completion zsh fish debootstrap
   )
   LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck python3-venv git)
   # llvm has the program that names the functions in a sanitizer's report.
