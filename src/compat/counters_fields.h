@@ -22,7 +22,7 @@ struct CounterField {
     // A MIG instance repeats its GPU's value.
     kOfBoard,
     // A MIG instance has its own value, or none.
-    kOwn,
+    kOfSlice,
     // It can only be a label.
     kText,
     // These have labels of their own.

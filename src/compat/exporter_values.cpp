@@ -144,7 +144,7 @@ Values clock_event_totals(const BoardHistory& history) {
 }  // namespace
 
 Figure figure_of(const CounterField& field, const Entity& entity) {
-  const Device& device = field.kind == kOwn ? *entity.own : *entity.board;
+  const Device& device = field.kind == kOfSlice ? *entity.own : *entity.board;
   if (device.silent || entity.board->silent || entity.board->symptoms.lost) return std::nullopt;
   const Figure figure = field.read(device);
   return figure && std::isfinite(*figure) ? figure : std::nullopt;
