@@ -25,19 +25,22 @@ std::optional<double> quota_of(const fs::path& folder, bool is_v2) {
   const std::string text = is_v2 ? text_of(folder / "cpu.max")
                                  : text_of(folder / "cpu.cfs_quota_us") + ' ' + text_of(folder / "cpu.cfs_period_us");
   const auto words = split(text, ' ');
-  const auto quota = parse_number<double>(words.front());
-  const auto period = parse_number<double>(words.back());
-  return quota > 0 && period > 0 ? std::optional(*quota / *period) : std::nullopt;
+  const auto quota = parse_number<std::int64_t>(words.front());
+  const auto period = parse_number<std::int64_t>(words.back());
+  if (quota <= 0 || period <= 0) return std::nullopt;
+  return static_cast<double>(*quota) / static_cast<double>(*period);
 }
 
-// Of a list such as `0-3,8`.
+// Of a rising list such as `0-3,8`.
 std::optional<int> cpus_in(std::string_view list) {
   int count = 0;
+  int highest = -1;
   for (const auto range : split(list, ',')) {
     const auto ends = split(range, '-');
-    const auto first = parse_number<int>(ends.front());
-    const auto last = parse_number<int>(ends.back());
-    if (!first || !last) return std::nullopt;
+    const auto first = parse_number<std::uint16_t>(ends.front());
+    const auto last = parse_number<std::uint16_t>(ends.back());
+    if (!first || !last || *first <= highest || *last < *first) return std::nullopt;
+    highest = *last;
     count += *last - *first + 1;
   }
   return count;
@@ -70,7 +73,7 @@ std::optional<CpuTime> CgroupClock::read() const {
   const ssize_t length = ::pread(file_.get(), text.data(), text.size(), 0);
   if (length <= 0) return std::nullopt;
   const auto count = parse_labelled({text.data(), static_cast<std::size_t>(length)}, label_);
-  return count ? std::optional(*count * unit_) : std::nullopt;
+  return count && *count <= CpuTime::max() / unit_ ? std::optional(*count * unit_) : std::nullopt;
 }
 
 CgroupLimits read_cgroup_limits(const std::vector<Mount>& mounts, std::string_view cgroups, LimitsOf whose) {

@@ -1,5 +1,7 @@
 #include "host/proc_text.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace gauger::host {
@@ -24,7 +26,7 @@ std::optional<Stat> parse_stat(std::string_view text) {
   return Stat{.name = std::string(text.substr(open + 1, close - open - 1)),
               .zombie = fields[0] == "Z" || fields[0] == "X",
               .kernel_thread = (*flags & kKernelThreadFlag) != 0,
-              .parent = static_cast<int>(number(4).value_or(0)),
+              .parent = std::max(0, parse_number<int>(fields[1]).value_or(0)),
               .threads = *threads,
               .start_ticks = *start_ticks,
               .stack_address = number(28).value_or(0)};

@@ -32,6 +32,11 @@ std::optional<std::string_view> after_start(std::string_view text, std::string_v
   return std::nullopt;
 }
 
+std::optional<std::int64_t> parse_count(std::string_view word) {
+  const auto count = parse_number<std::int64_t>(word);
+  return count >= 0 ? count : std::nullopt;
+}
+
 CpuTime clock_tick() { return CpuTime{std::chrono::seconds{1}} / ::sysconf(_SC_CLK_TCK); }
 
 }  // namespace
@@ -43,14 +48,19 @@ std::optional<Family> parse_family(std::string_view text) {
   // By their numbers in proc(5).
   std::array<std::string_view, 34> fields;
   for (std::size_t field = 3; field < fields.size(); ++field) fields[field] = take_word(text);
-  const auto number = [&](std::size_t field) { return parse_number<std::int64_t>(fields[field]).value_or(0); };
+  const auto number = [&](std::size_t field) { return parse_count(fields[field]).value_or(0); };
+  const auto sum = [&](std::size_t one, std::size_t other) {
+    return static_cast<std::uint64_t>(number(one)) + static_cast<std::uint64_t>(number(other));
+  };
+  // 292 years. An init that reaps a large node's work for long enough gets there.
+  const auto most_ticks = static_cast<std::uint64_t>(CpuTime::max() / clock_tick());
 
   Family family{*std::move(stat)};
   family.being_reaped = fields[3] == "X";
   family.process_group = static_cast<int>(number(5));
   family.session = static_cast<int>(number(6));
-  family.reaped_faults = static_cast<std::uint64_t>(number(11) + number(13));
-  family.reaped_cpu = (number(16) + number(17)) * clock_tick();
+  family.reaped_faults = sum(11, 13);
+  family.reaped_cpu = static_cast<std::int64_t>(std::min(sum(16, 17), most_ticks)) * clock_tick();
   family.ignores_children = (number(33) >> (SIGCHLD - 1) & 1) != 0;
   return family;
 }
@@ -81,9 +91,7 @@ std::optional<Io> parse_io(std::string_view text) {
   return io;
 }
 
-std::optional<std::int64_t> parse_resident_pages(std::string_view text) {
-  return parse_number<std::int64_t>(word_at(text, 2));
-}
+std::optional<std::int64_t> parse_resident_pages(std::string_view text) { return parse_count(word_at(text, 2)); }
 
 std::optional<int> parse_last_pid(std::string_view text) {
   // A sandbox that only imitates the file gives 0.
@@ -92,7 +100,7 @@ std::optional<int> parse_last_pid(std::string_view text) {
 }
 
 std::optional<std::int64_t> parse_labelled(std::string_view text, std::string_view label) {
-  return parse_number<std::int64_t>(word_at(after_start(text, label, '\n').value_or(""), 1));
+  return parse_count(word_at(after_start(text, label, '\n').value_or(""), 1));
 }
 
 std::string_view parse_variable(std::string_view environment, std::string_view name) {

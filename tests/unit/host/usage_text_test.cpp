@@ -25,6 +25,22 @@ TEST(Family, HasTheKinAndTheReapedChildren) {
   EXPECT_FALSE(parse_family("7 (a) S 5"));
 }
 
+TEST(Family, HoldsFiguresAtTheEdgeOfTheirTypes) {
+  const std::string most = " 9223372036854775807";
+  const auto family =
+      parse_family("7 (a) S 7258118400 6 4 0 -1 0 0" + most + " 0" + most + " 1 1" + most + most + " 20 0 1 0 9");
+  EXPECT_EQ(family->parent, 0);
+  EXPECT_EQ(family->reaped_faults, UINT64_MAX - 1);
+  EXPECT_GT(family->reaped_cpu, CpuTime::max() - 1s);
+  EXPECT_EQ(parse_family("7 (a) S 5 6 4 0 -1 0 0 0 0 0 1 1 -150 25 20 0 1 0 9")->reaped_cpu, 250ms);
+}
+
+TEST(UsageText, HasNoNegativeCounts) {
+  EXPECT_FALSE(parse_io("syscr: 3\nsyscw: -4\nread_bytes: 1\nwrite_bytes: 2\n"));
+  EXPECT_FALSE(parse_resident_pages("660 -1 261\n"));
+  EXPECT_FALSE(parse_labelled("Pss: -5 kB\n", "Pss:"));
+}
+
 TEST(Io, IsOfStorageAndNotOfWhatWasCancelled) {
   const auto text = "rchar: 9\nwchar: 8\nsyscr: 3\nsyscw: 4\nread_bytes: 1\ncancelled_write_bytes: 7\nwrite_bytes: 2\n";
   EXPECT_EQ(parse_io(text), (Io{{1, 2, 3, 4}}));
@@ -82,6 +98,19 @@ TEST(CgroupLimits, AreTheTightestOnTheWayUpOrFromTheJobUp) {
   EXPECT_EQ(job.memory_bytes, 8000U);
   EXPECT_EQ(job.cpuset_cpus, 5);
   EXPECT_FALSE(read_cgroup_limits(mounts, "0::/\n", LimitsOf::kProcess).throttling);
+}
+
+TEST(CgroupLimits, AreUnknownWhereAFileMakesNoSense) {
+  const test::Scratch root;
+  const auto limits = [&] { return read_cgroup_limits({{"/", root.path(), "cgroup2"}}, "0::/", LimitsOf::kProcess); };
+  for (const auto* list : {"0-3,8,10-0", "0-2147483647", "0-3,0-3"}) {
+    root.write("cpuset.cpus.effective", list);
+    EXPECT_FALSE(limits().cpuset_cpus) << list;
+  }
+  root.write("cpu.max", "1e308 1e-308");
+  EXPECT_FALSE(limits().quota_cpus);
+  root.write("cpu.stat", "usage_usec 9223372036854775807\n");
+  EXPECT_FALSE(CgroupClock::usage(root.path(), true).read());
 }
 
 }  // namespace
