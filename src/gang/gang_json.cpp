@@ -163,7 +163,7 @@ Sighting sighting_from(std::string_view json) {
     for (const Json& gang : whole.at("gangs")) sighting.survey.gangs.push_back(gang_from(gang));
     return sighting;
   } catch (const std::exception& error) {
-    throw Error("the answer is not a list of gangs: " + printable(error.what()));
+    throw Error("the answer is not a list of gangs: " + wire::cause_of(error));
   }
 }
 

@@ -106,11 +106,10 @@ std::string shipped_snapshot_json(const Snapshot& snapshot, Duration interval) {
 }
 
 ShippedSnapshot shipped_snapshot_from_json(std::string_view text) {
-  constexpr std::size_t kLongestCause = 200;
   try {
     return read_shipped(text);
   } catch (const std::exception& error) {
-    throw UsageError("the snapshot is refused: " + printable(std::string_view(error.what()).substr(0, kLongestCause)));
+    throw UsageError("the snapshot is refused: " + cause_of(error));
   }
 }
 
@@ -165,7 +164,7 @@ ClusterSnapshot cluster_from_json(std::string_view text) {
     for (const Json& item : json.at("collectors")) Decoder::read(item, home_of(item).collectors.emplace_back());
     return cluster;
   } catch (const std::exception& error) {
-    throw Error(std::string("the answer is not a gauger hub's: ") + error.what());
+    throw Error("the answer is not a gauger hub's: " + cause_of(error));
   }
 }
 

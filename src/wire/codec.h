@@ -3,7 +3,9 @@
 // nlohmann_json is slow to compile, so include this only in the sources that write or read JSON.
 
 #include <cmath>
+#include <utility>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "wire/json.h"
 #include "wire/members.h"
@@ -15,6 +17,9 @@ namespace gauger::wire {
 // RFC 3339 in UTC, to the millisecond.
 std::string time_text(Instant time);
 Instant time_from(const std::string& text);
+
+// Short and printable. nlohmann_json's message quotes the text that it could not read.
+std::string cause_of(const std::exception& error);
 
 template <class Kind>
 concept Plain = std::is_arithmetic_v<Kind>;
@@ -84,17 +89,38 @@ inline void drop_details(Json& device) {
 }
 
 struct Decoder {
-  static void read(const Json& json, Plain auto& value) { json.get_to(value); }
+  static void read(const Json& json, bool& flag) { json.get_to(flag); }
+  static void read(const Json& json, std::floating_point auto& value) { json.get_to(value); }
+
+  // nlohmann_json would cast whatever number it has.
+  template <std::integral Number>
+  static void read(const Json& json, Number& value) {
+    const auto take = [&](auto whole) {
+      if (!std::in_range<Number>(whole)) refuse_number(json);
+      value = static_cast<Number>(whole);
+    };
+    if (json.is_number_unsigned()) return take(json.get<std::uint64_t>());
+    take(json.is_number_integer() ? json.get<std::int64_t>() : scaled(json, 1));
+  }
+
+  static std::int64_t scaled(const Json& json, double factor) {
+    const double product = json.get<double>() * factor;
+    if (std::abs(product) >= 0x1p53) refuse_number(json);
+    return std::llround(product);
+  }
+
+  [[noreturn]] static void refuse_number(const Json& json) {
+    throw Error("the answer has the number " + dump(json) + ", which is out of its range");
+  }
+
   static void read(const Json& json, std::string& name) { json.get_to(name); }
-  static void read(const Json& json, Duration& length) { length = Duration{std::llround(json.get<double>() * 1000)}; }
+  static void read(const Json& json, Duration& length) { length = Duration{scaled(json, 1000)}; }
   static void read(const Json& json, Health& health) { health = health_named(json.get<std::string>()); }
   static void read(const Json& json, Instant& time) { time = time_from(json.get<std::string>()); }
   static void read(const Json& json, AsId<EventId> member) {
     member.id = parse_number<EventId>(json.get<std::string>()).value_or(0);
   }
-  static void read(const Json& json, AsRatio<Share> member) {
-    member.share = std::llround(json.get<double>() * kWhole);
-  }
+  static void read(const Json& json, AsRatio<Share> member) { member.share = scaled(json, kWhole); }
 
   static void read(const Json& json, AsSecond<Seconds> member) {
     member.seconds = to_seconds(time_from(json.get<std::string>()));

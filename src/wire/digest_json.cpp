@@ -138,7 +138,7 @@ NodeDigest digest_from_json(std::string_view text) {
     Decoder::read(Json::parse(text), node);
     return node;
   } catch (const Json::exception& error) {
-    throw Error(std::string("a stored snapshot is damaged, until its node sends the next: ") + error.what());
+    throw Error("a stored snapshot is damaged, until its node sends the next: " + cause_of(error));
   }
 }
 

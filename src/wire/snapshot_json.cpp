@@ -25,7 +25,7 @@ Kind decode(std::string_view text, const std::string& sign, bool is_inner = fals
     Decoder::read(is_inner ? json[sign] : json, value);
     return value;
   } catch (const Json::exception& error) {
-    throw Error(std::string("the answer is not a gauger agent's: ") + error.what());
+    throw Error("the answer is not a gauger agent's: " + cause_of(error));
   }
 }
 
@@ -34,11 +34,23 @@ Kind decode(std::string_view text, const std::string& sign, bool is_inner = fals
 std::string time_text(Instant time) { return cctz::format("%Y-%m-%dT%H:%M:%E3SZ", time, cctz::utc_time_zone()); }
 
 Instant time_from(const std::string& text) {
-  std::chrono::system_clock::time_point exact;
-  if (!cctz::parse("%Y-%m-%dT%H:%M:%E*S%Ez", text, cctz::utc_time_zone(), &exact)) {
-    throw Error("the agent's answer has a time that is not RFC 3339");
+  const auto parse = [&](auto time) {
+    if (!cctz::parse("%Y-%m-%dT%H:%M:%E*S%Ez", text, cctz::utc_time_zone(), &time)) {
+      throw Error("the agent's answer has a time that is not RFC 3339");
+    }
+    return time;
+  };
+  // In seconds first, as cctz lets a finer unit overflow.
+  const Seconds seconds = parse(cctz::time_point<cctz::seconds>{}).time_since_epoch().count();
+  if (seconds < -kEndOfTime || seconds > kEndOfTime) {
+    throw Error("the agent's answer has the time " + quote(text) + ", which is not between 1970 and 2200");
   }
-  return std::chrono::floor<Duration>(exact);
+  return std::chrono::floor<Duration>(parse(std::chrono::system_clock::time_point{}));
+}
+
+std::string cause_of(const std::exception& error) {
+  constexpr std::size_t kLongestCause = 200;
+  return printable(std::string_view(error.what()).substr(0, kLongestCause));
 }
 
 std::string snapshot_json(const Snapshot& snapshot) {

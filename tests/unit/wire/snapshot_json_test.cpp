@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/error.h"
+#include "support/errors.h"
 
 namespace gauger::wire {
 namespace {
@@ -55,6 +56,33 @@ TEST(SnapshotJson, RefusesAnotherServersAnswer) {
   for (const char* text : {"<html>", "{}", "[1]", R"({"devices": [{"index": "x"}]})"}) {
     EXPECT_THROW(snapshot_from_json(text), Error) << text;
   }
+}
+
+std::string refusal_of_device(const std::string& member) {
+  return test::error_of([&] { snapshot_from_json(R"({"devices": [{)" + member + "}]}"); });
+}
+
+TEST(SnapshotJson, RefusesANumberOutsideItsType) {
+  for (const char* member : {R"("index": 1e308)", R"("index": 2147483648)", R"("memory_used_bytes": -1)",
+                             R"("fraction": 1e19)", R"("sample_age_seconds": -1e308)"}) {
+    EXPECT_THAT(refusal_of_device(member), HasSubstr("out of its range")) << member;
+  }
+  const auto edges = snapshot_from_json(R"({"devices": [{"index": -2.0, "memory_used_bytes": 18446744073709551615}]})");
+  EXPECT_EQ(edges.devices.at(0).info.index, -2);
+  EXPECT_EQ(edges.devices.at(0).readings.memory_used_bytes, UINT64_MAX);
+}
+
+TEST(SnapshotJson, RefusesATimeThatWouldWrapRound) {
+  // In nanoseconds, the first comes out as a day of 2026.
+  for (const std::string year : {"2611", "7258118400", "-2147483648"}) {
+    EXPECT_THAT(test::error_of([&] { event_from_json(R"({"kind": "a", "time": ")" + year + R"(-01-01T00:00:00Z"})"); }),
+                HasSubstr("not between 1970 and 2200"));
+  }
+}
+
+TEST(SnapshotJson, QuotesLittleOfWhatIsNoJsonAndOnlyAsText) {
+  EXPECT_THAT(refusal_of_device("\"\xc2\x9b\xff"), HasSubstr("\\x9b\xEF\xBF\xBD"));
+  EXPECT_LT(refusal_of_device('"' + std::string(10'000, 'a')).size(), 300);
 }
 
 }  // namespace
