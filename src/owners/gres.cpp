@@ -67,6 +67,7 @@ std::int64_t parse_gres_count(std::string_view text) {
 
 std::vector<Gres> parse_gres(std::string_view list) {
   std::vector<Gres> resources;
+  std::size_t indices = 0;
   while (!list.empty()) {
     std::string item(take_item(list));
     // sinfo gives shards and MPS that have no type this one.
@@ -82,6 +83,8 @@ std::vector<Gres> parse_gres(std::string_view list) {
     if (words.size() == 3) gres.type = to_lower(words[1]);
     if (words.size() > 1) gres.count = parse_gres_count(words.back());
     for (std::size_t i = 1; i < parts.size(); ++i) read_note(parts[i].substr(0, parts[i].find(')')), gres);
+    indices += gres.indices.size();
+    if (indices > kMostIndices) throw unreadable(item);
     if (words.size() == 1 && gres.count == 0) gres.count = std::ssize(gres.indices);
     if (gres.count > 0) resources.push_back(std::move(gres));
   }

@@ -103,6 +103,8 @@ class Reader {
       line.devices.push_back({std::move(file)});
     if (auto files = expand_hostlist(settings["multiplefiles"]); !files.empty())
       line.devices.push_back(std::move(files));
+    for (const auto& device : line.devices) device_files_ += device.size();
+    if (device_files_ > kMostHosts) throw Error("more than " + count_of(kMostHosts, "device file") + " are named");
     line.count = settings["count"].empty() ? std::ssize(line.devices) : parse_gres_count(settings["count"]);
     line.has_cores = !settings["cores"].empty() || !settings["cpus"].empty();
     conf_.lines.push_back(std::move(line));
@@ -113,6 +115,7 @@ class Reader {
   GresConf conf_;
   std::string own_autodetect_;
   int files_ = 0;
+  std::size_t device_files_ = 0;
   bool located_ = false;
 };
 

@@ -37,6 +37,12 @@ std::vector<std::array<std::string_view, Width>> parse_table(std::string_view te
 
 std::string name_in(std::string_view cell) { return cell == "(null)" ? "" : valid_utf8(cell); }
 
+// Nothing for a word such as `N/A`, and for a time outside the books.
+std::optional<Seconds> time_in(std::string_view cell) {
+  const auto time = parse_number<Seconds>(cell);
+  return time >= 0 && time <= kEndOfTime ? time : std::nullopt;
+}
+
 bool names_node(std::string_view list, const std::string& node) {
   return std::ranges::count(expand_hostlist(list), node) > 0;
 }
@@ -70,7 +76,7 @@ std::vector<JobRow> parse_jobs(std::string_view text, std::string_view mark, con
   std::vector<JobRow> jobs;
   for (const auto& row : parse_table<kJobColumns.size()>(text, mark)) {
     const auto& [id, alias, user, account, partition, qos, state, submit, start, end, restarts, nodes, name] = row;
-    const auto submitted = parse_number<Seconds>(submit);
+    const auto submitted = time_in(submit);
     if (!parse_number<std::uint32_t>(id) || !submitted) {
       throw Error("squeue printed the job " + quote(id) + " with the submit time " + quote(submit));
     }
@@ -81,8 +87,8 @@ std::vector<JobRow> parse_jobs(std::string_view text, std::string_view mark, con
                             .qos = name_in(qos),
                             .state = std::string(state),
                             .submitted = submitted},
-                    .start = parse_number<Seconds>(start),
-                    .end = parse_number<Seconds>(end),
+                    .start = time_in(start),
+                    .end = time_in(end),
                     .restarts = parse_number<int>(restarts).value_or(0),
                     .on_node = names_node(nodes, node)});
   }

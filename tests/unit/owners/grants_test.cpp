@@ -94,6 +94,7 @@ TEST_F(GrantsTest, NamesTheLineOfABadGresConf) {
   const auto fault = [&](const std::string& conf) { return test::error_of([&] { configure("", conf); }); };
   EXPECT_THAT(fault("\nName=gpu File=/dev/nvidia[0-"), HasSubstr("gres.conf:2: "));
   EXPECT_THAT(fault("Include gres.conf"), HasSubstr("more than 64 files"));
+  EXPECT_THAT(fault("Name=gpu File=a[1-65536]\nName=gpu File=b"), HasSubstr(":2: more than 65,536 device files"));
   EXPECT_THAT(fault("Include absent.conf"), HasSubstr("absent.conf"));
   EXPECT_TRUE(read_gres_conf(etc.path() / "none", "n01", "rig").lines.empty());
 }

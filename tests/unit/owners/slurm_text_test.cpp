@@ -26,6 +26,7 @@ TEST(Gres, ReadsEverySpelling) {
   for (const auto* bad : {"gpu:x", "gpu:1(IDX:3-1)", "gpu:1(IDX:0-2147483647)", "gpu:2(IDX:0...)", "shard:1(a/4)"}) {
     EXPECT_THROW(parse_gres(bad), Error) << bad;
   }
+  EXPECT_THROW(parse_gres("gpu(IDX:0-65534),gpu(IDX:0-65534)"), Error);
 }
 
 TEST(SlurmText, ReadsJobsWhateverTheirNames) {
@@ -52,6 +53,12 @@ TEST(SlurmText, ReadsJobsWhateverTheirNames) {
 TEST(SlurmText, RefusesATableThatIsNotOurs) {
   EXPECT_THROW(parse_jobs("JOBID PARTITION NAME\n", kMark, "n1"), Error);
   EXPECT_THROW(parse_jobs(marked("1|1|u|a|p|q|RUNNING|2026-01-01T00:00:00|1|1|0|n1|x|\n"), kMark, "n1"), Error);
+}
+
+TEST(SlurmText, TakesNoTimeFromOutsideTheBooks) {
+  EXPECT_THROW(parse_jobs(marked("1|1|u|a|p|q|RUNNING|-1|1|1|0|n1|x|\n"), kMark, "n1"), Error);
+  const auto job = parse_jobs(marked("1|1|u|a|p|q|RUNNING|1|-1|9223372036854775807|0|n1|x|\n"), kMark, "n1").at(0);
+  EXPECT_FALSE(job.start || job.end);
 }
 
 TEST(SlurmText, ReadsANode) {
