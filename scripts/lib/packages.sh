@@ -18,7 +18,7 @@ BUILD_PACKAGES=(
   )
   LINT_PACKAGES=(clang-format-19 clang-tidy-19 shellcheck python3-venv git)
   # llvm has the program that names the functions in a sanitizer's report.
-  SANITIZE_PACKAGES=(clang-19 libclang-rt-19-dev llvm-19)
+  SANITIZE_PACKAGES=(clang-19 libclang-rt-19-dev lld-19 llvm-19)
   SERVER_PACKAGES=(slurmctld slurmd slurm-client slurmdbd munge mariadb-server containerd runc busybox-static)
 }
 
