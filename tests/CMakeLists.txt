@@ -29,3 +29,5 @@ foreach(suite IN LISTS suites)
   add_dependencies(unit_tests ${suite}_test)
   include(${CMAKE_CURRENT_SOURCE_DIR}/unit/${suite}/extra.cmake OPTIONAL)
 endforeach()
+
+add_subdirectory(fuzz)
