@@ -53,6 +53,7 @@ foreach(layer IN LISTS GAUGER_LAYERS)
 endforeach()
 add_subdirectory(sim)
 add_subdirectory(python)
+include(cmake/Install.cmake)
 
 if(GAUGER_TESTS)
   enable_testing()

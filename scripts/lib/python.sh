@@ -14,15 +14,28 @@ make_venv() {
   cp "$REQUIREMENTS" "$VENV/requirements.txt"
 }
 
-# Makes the sdist, and from that the wheel, both in build/dist. With the compiler, the flags and the relative paths of
-# the main build, ccache has every object already.
-install_wheel() {
-  local log=$BUILD/wheel.log cache=$BUILD/CMakeCache.txt
+# Packaging needs only two of the requirements. make_venv replaces an environment that has just these.
+install_wheel_builders() {
+  [[ ! -x $VENV/bin/pyproject-build ]] || return 0
+  say "installing build and scikit-build-core into $VENV"
+  "$PYTHON" -m venv --clear "$VENV"
+  "$VENV/bin/pip" install --quiet --no-input --constraint "$REQUIREMENTS" build scikit_build_core >&2
+}
+
+# make_wheel BUILD_FOLDER FOLDER: makes the sdist, and from that the wheel. With the compiler, the flags and the relative
+# paths of that build, ccache has every object already.
+make_wheel() {
+  local cache=$1/CMakeCache.txt log=$BUILD/wheel.log
+  install_wheel_builders
   say "building the wheel"
-  rm -rf "$BUILD/dist"
   CXX=$(sed -n 's/^CMAKE_CXX_COMPILER:[A-Z]*=//p' "$cache") CMAKE_ARGS=-D$(grep '^GAUGER_WERROR:' "$cache") \
   CMAKE_BUILD_PARALLEL_LEVEL=$JOBS SKBUILD_BUILD_DIR=build \
-    "$VENV/bin/pyproject-build" --no-isolation --outdir "$BUILD/dist" "$ROOT" &>"$log" ||
+    "$VENV/bin/pyproject-build" --no-isolation --outdir "$2" "$ROOT" &>"$log" ||
     die "the wheel does not build: $(tail -n 30 "$log")"
+}
+
+install_wheel() {
+  rm -rf "$BUILD/dist"
+  make_wheel "$BUILD" "$BUILD/dist"
   "$VENV/bin/pip" install --quiet --no-input --no-deps --force-reinstall "$BUILD"/dist/*.whl >&2
 }

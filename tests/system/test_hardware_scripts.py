@@ -149,7 +149,7 @@ def failures(result):
 
 def test_a_bundle_is_small_and_has_no_glibc(archive, bundle):
     assert archive.stat().st_size < 40 * MIB
-    assert [path.name for path in (bundle / "lib").iterdir() if GLIBC.match(path.name)] == []
+    assert [path.name for path in (bundle / "lib").rglob("*") if GLIBC.match(path.name)] == []
 
 
 def test_a_moved_bundle_takes_only_glibc_from_the_machine(bundle, gauger):
