@@ -5,11 +5,9 @@ import resource
 import sqlite3
 import stat
 
-import pytest
 from harness import wait_for
 from scenarios import A100, booked, job, scenario, seconds
 from test_close import JANUARY, LATE, add, close, set_price
-from test_stored_ledgers import assert_whole, restore
 
 
 def back_up(gauger, target, *more, **options):
@@ -127,14 +125,3 @@ def test_nobody_may_read_the_copy_who_may_not_read_the_ledger(gauger):
     gauger.ledger.chmod(0o640)
     back_up(gauger, gauger.home / "copy.db", umask=0)
     assert stat.S_IMODE((gauger.home / "copy.db").stat().st_mode) == 0o640
-
-
-@pytest.mark.parametrize("number", [1, 2, 3])
-def test_an_old_format_is_copied_as_it_is(gauger, postgres, number):
-    restore(gauger.ledger, number)
-    gauger.format = number
-    for target in (postgres.database(), gauger.home / "copy.db"):
-        back_up(gauger, target)
-        gauger.ledger = target
-        assert_whole(gauger)
-    assert ask(gauger.ledger, "SELECT format FROM ledger") == [(number,)]

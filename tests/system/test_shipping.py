@@ -3,7 +3,6 @@
 import copy
 import json
 import random
-import shutil
 import signal
 import socket
 import subprocess
@@ -13,7 +12,6 @@ import pytest
 from harness import wait_for
 from postgres import Postgres
 from scenarios import A100, job, series
-from test_stored_ledgers import restore, said_of, without_later_fields
 
 TOKEN = "a-token-for-shipping"
 DAY = 1767225600
@@ -301,33 +299,23 @@ def test_a_flawed_shipment_is_refused_whole_and_a_sound_one_counts_once(gauger, 
     assert (total["allocated_hours"], total["used_hours"]) == (0.25, 0.125)
 
 
-@pytest.mark.parametrize("number", [1, 2, 3])
-def test_an_old_ledger_is_merged_whole_once_and_then_ships_without_doubling(gauger, token, store, number):
-    old = restore(gauger.home / "old.db", number)
-    before = old.read_bytes()
-    first, second = (gauger.json("ledger", "merge", old, "--ledger", store) for _ in range(2))
+def test_a_ledger_is_merged_once_and_then_ships_all_but_its_imports_without_doubling(gauger, token, store):
+    own = gauger.home / "n1.db"
+    agent = start_agent(gauger, "n1", int(time.time()))
+    await_more_books(agent, 1)
+    assert agent.stop() == 0
+    table = gauger.write("jobs.csv", f"job,user,start,end,gpus\n2,imported,{DAY},{DAY + 3600},1\n")
+    gauger.run("import", "csv", table, "--ledger", own)
+    first, second = (gauger.json("ledger", "merge", own, "--ledger", store) for _ in range(2))
     assert (first["spans"] > 0, first["added"], first["known"]) == (True, 1, 0)
     assert second == {"spans": 0, "added": 0, "updated": 0, "known": 1, "history_hours": 0}
-    assert old.read_bytes() == before
-    report, card = said_of(number, "report"), said_of(number, "job")
-    assert without_later_fields(gauger.report("--by", "run,device")["rows"], report["rows"]) == report["rows"]
-    assert gauger.json("job", "7", "--ledger", store)["processes"] == card["processes"]
 
-    hub = gauger.hub(*token, ledger=store)
-    shutil.copy(old, gauger.home / "n1.db")
-    assert start_agent(gauger, "n1", int(time.time()), *token, "--hub", f"http://127.0.0.1:{hub.port}").stop() == 0
-    assert books(gauger, store) == books(gauger, gauger.ledger)
-    assert "nothing new" in gauger.run("ledger", "merge", gauger.ledger, "--ledger", store).stdout
-
-
-def test_books_from_before_revisions_ship_whole_but_for_their_imports(gauger, token):
-    hub = gauger.hub(*token)
-    restore(gauger.home / "n9.db", 2)
-    assert start_agent(gauger, "n9", int(time.time()), *token, "--hub", f"http://127.0.0.1:{hub.port}").stop() == 0
-    card, said = gauger.json("job", "7", "--ledger", gauger.hub_ledger), said_of(2, "job")
-    for part in ("runs", "devices", "processes"):
-        assert without_later_fields(card[part], said[part]) == said[part]
-    assert "speech" not in hub.get(f"/api/v1/report?by=user&to={DAY + 86400}")
+    merged, new = gauger.hub(*token, ledger=store), gauger.hub(*token)
+    for hub in (new, merged):
+        assert start_agent(gauger, "n1", int(time.time()), *token, "--hub", f"http://127.0.0.1:{hub.port}").stop() == 0
+    assert "imported" not in new.get("/api/v1/report?by=user")
+    assert books(gauger, store) == books(gauger, own)
+    assert "nothing new" in gauger.run("ledger", "merge", own, "--ledger", store).stdout
 
 
 def test_an_old_copy_does_not_undo_a_corrected_import(gauger, store):
@@ -351,5 +339,8 @@ def test_what_cannot_be_merged_changes_nothing(gauger):
     gauger.import_("csv", gauger.write("jobs.csv", "job,user,start,end,gpus\n2,speech,1767225600,1767229200,1\n"))
     before = gauger.report()
     assert "the ledger itself" in refusal(gauger.ledger, status=2)
-    assert "simulated devices may not enter" in refusal(restore(gauger.home / "old.db", 2))
+    real = gauger.ledger
+    await_more_books(start_agent(gauger, "n1", int(time.time())), 1)
+    simulated, gauger.ledger = gauger.ledger, real
+    assert "simulated devices may not enter" in refusal(simulated)
     assert gauger.report() == before

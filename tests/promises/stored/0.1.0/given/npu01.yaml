@@ -1,0 +1,4 @@
+node: npu01
+devices:
+  - {vendor: ascend, model: 910B3, uuid: 00000001-00000000-00000000-00000000-00000000}
+  - {vendor: ascend, model: 910B3, uuid: 00000002-00000000-00000000-00000000-00000000}

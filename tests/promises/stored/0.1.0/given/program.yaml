@@ -1,0 +1,3 @@
+profile:
+  collectors:
+    own: {python: "collector.py:Tank", options: {level: 42}}

@@ -1,0 +1,3 @@
+profile:
+  levels: [process, system]
+  collectors: {pss: {interval: 300ms}}
