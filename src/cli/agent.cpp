@@ -148,7 +148,7 @@ Command agent_command() {
           "Watch this node, keep its books, and serve them and /metrics",
           "  sudo gauger agent\n"
           "  gauger agent --listen :9455 --listen unix:/run/gauger/agent.sock --token-file token\n"
-          "  sudo gauger agent --hub https://hub:9456 --ship-token-file ship-token\n"
+          "  sudo gauger agent --hub https://hub:9456 --ship-token-file ship-token --tls-authority-file hub.crt\n"
           "  gauger agent --simulate demo",
           {own, limit_options(), node_options(), file_options()},
           run_agent};

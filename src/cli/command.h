@@ -46,12 +46,15 @@ struct Command {
   // One word, or a group's and its own: `import csv`.
   std::string name;
   std::string summary;
+  // The last lines of its help, each indented by two spaces. The tests run them.
   std::string examples;
   std::vector<Options> options;
   // Returns the exit status, or throws. A group has none.
   int (*run)(const Arguments&) = nullptr;
   // For one that takes another program's place: turns that program's flags into ours.
   std::vector<std::string> (*respell)(const std::vector<std::string>& words) = nullptr;
+  // A section of the help between the options and the examples: a heading, and lines that are indented likewise.
+  std::string glossary;
 };
 
 // One file defines each.

@@ -20,6 +20,10 @@ struct Declared {
   std::vector<std::pair<std::string, CLI::Option*>> options;
 };
 
+std::string footer_of(const std::string& notes, const std::string& examples) {
+  return (notes.empty() ? "" : notes + "\n\n") + "Examples:\n" + examples;
+}
+
 CLI::Option* declare(CLI::App& app, const Option& option) {
   if (option.kind == kSwitch) {
     CLI::Option* flag = app.add_flag("--" + option.name, option.help)->disable_flag_override();
@@ -38,7 +42,7 @@ std::vector<Declared> declare(CLI::App& program, const std::vector<Command>& com
     const auto names = split(command.name, ' ');
     CLI::App* parent = names.size() == 1 ? &program : program.get_subcommand(std::string(names.front()));
     CLI::App* app = parent->add_subcommand(std::string(names.back()), command.summary)->group("Commands");
-    app->footer(command.examples.empty() ? "" : "Examples:\n" + command.examples);
+    app->footer(footer_of(command.glossary, command.examples));
     Declared& declared = all.emplace_back(Declared{&command, app});
     for (const Options& options : command.options) {
       for (const Option& option : options) declared.options.emplace_back(option.name, declare(*app, option));
@@ -118,7 +122,12 @@ int run_command_line(const std::vector<Command>& commands, std::span<char*> word
   program.get_formatter()->column_width(kHelpColumn);
   program.get_formatter()->label("SUBCOMMAND", "COMMAND");
   program.require_subcommand(0, 1);
-  program.footer("`gauger COMMAND --help` has the options and examples of each.");
+  program.footer(footer_of("`gauger COMMAND --help` has the options and examples of each.",
+                           "  gauger demo\n"
+                           "  gauger doctor\n"
+                           "  gauger ps\n"
+                           "  sudo gauger agent\n"
+                           "  gauger report --last 7d --by user"));
   const auto all = declare(program, commands);
   const auto typed = [&] {
     return std::find_if(all.rbegin(), all.rend(), [](const Declared& one) { return one.app->parsed(); });

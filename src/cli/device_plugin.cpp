@@ -117,7 +117,8 @@ Command device_plugin_command() {
       {"version", kSwitch, "", ""}};
   return {"device-plugin",
           "Offer Ascend chips to Kubernetes, in place of HAMi's plugin",
-          "  gauger device-plugin --config_file /device-config.yaml --node_config_file /node-config.yaml",
+          "  gauger device-plugin --config_file /device-config.yaml --node_config_file /node-config.yaml\n"
+          "  sudo gauger device-plugin --config_file device-config.yaml --node_name npu01 --kubeconfig plugin.conf",
           {own},
           run_device_plugin,
           from_hamis_spelling};

@@ -23,15 +23,16 @@ Command findings_command() {
                     {"rank", kValue, "hours|cost", "What comes first; by default the most hours"},
                     {"limit", kValue, "COUNT", "Only the first of them"},
                     {"timezone", kValue, "ZONE", "For times; by default the machine's"}};
-  return {"findings",
-          "List the device-hours that were wasted, with their owners and the evidence",
-          "  gauger findings --last 7d\n"
-          "  gauger findings --month 2026-01 --rank cost --limit 10\n"
-          "  gauger findings --last 24h --kind never_used,gone_idle --send --dry-run\n\n"
-          "Kinds:\n  " +
-              join(kFindingKindNames, " "),
-          {window_options(), own, format_options("text|json|csv"), send_options(), mode_options(), file_options()},
-          run_findings};
+  return {.name = "findings",
+          .summary = "List the device-hours that were wasted, with their owners and the evidence",
+          .examples =
+              "  gauger findings --last 7d\n"
+              "  gauger findings --month 2026-01 --rank cost --limit 10\n"
+              "  gauger findings --last 24h --kind never_used,gone_idle --send --dry-run",
+          .options = {window_options(), own, format_options("text|json|csv"), send_options(), mode_options(),
+                      file_options()},
+          .run = run_findings,
+          .glossary = "Kinds:\n  " + join(kFindingKindNames, " ")};
 }
 
 }  // namespace gauger::cli

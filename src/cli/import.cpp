@@ -123,19 +123,27 @@ std::vector<Command> import_commands() {
                       {"shards-per-gpu", kValue, "COUNT", "How many of Slurm's shards make a GPU"}};
   const Options csv{{"source", kOperand, "FILE", "A table, or - for standard input"},
                     {"map", kRepeated, "FIELD=COLUMN,...", "Which column holds each field"}};
-  return {{"import", "Add history to the books"},
-          {"import sacct",
-           "Import Slurm's accounting",
-           "  gauger import sacct --last 90d\n"
-           "  gauger import sacct january.txt --cluster north --timezone Europe/Oslo",
-           {sacct, both, window_options(), format_options("text|json"), file_options()},
-           [](const Arguments& arguments) { return run("sacct", imports::read_sacct, arguments); }},
-          {"import csv",
-           "Import a table of jobs or tasks",
-           "  gauger import csv jobs.csv --map job=id,user=owner,start=began,end=ended,gpus=cards\n"
-           "  gauger import csv jobs.csv --dry-run",
-           {csv, both, format_options("text|json"), file_options()},
-           [](const Arguments& arguments) { return run("csv", imports::read_csv, arguments); }}};
+  return {
+      {"import", "Add history to the books",
+       "  gauger import sacct --last 90d\n"
+       "  gauger import csv jobs.csv --map job=id,user=owner,start=began,end=ended,gpus=cards\n"
+       "  gauger import prometheus http://prometheus:9090"},
+      {"import sacct",
+       "Import Slurm's accounting",
+       "  gauger import sacct --last 90d\n"
+       "  gauger import sacct january.txt --cluster north --timezone Europe/Oslo",
+       {sacct, both, window_options(), format_options("text|json"), file_options()},
+       [](const Arguments& arguments) { return run("sacct", imports::read_sacct, arguments); }},
+      {.name = "import csv",
+       .summary = "Import a table of jobs or tasks",
+       .examples = "  gauger import csv jobs.csv --map job=id,user=owner,start=began,end=ended,gpus=cards\n"
+                   "  gauger import csv tasks.csv --dry-run",
+       .options = {csv, both, format_options("text|json"), file_options()},
+       .run = [](const Arguments& arguments) { return run("csv", imports::read_csv, arguments); },
+       .glossary =
+           "Fields:\n"
+           "  A table needs start, gpus, and end or duration. A column that is named like a field needs no --map.\n"
+           "  Reports show cluster, user, account, namespace, job, job_name, node, model, partition, qos and state."}};
 }
 
 }  // namespace gauger::cli

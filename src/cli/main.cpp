@@ -17,7 +17,10 @@ std::vector<Command> commands() {
   all.push_back(replay_command());
   std::ranges::move(import_commands(), std::back_inserter(all));
   all.push_back(import_prometheus_command());
-  all.push_back({"ledger", "Back up, merge or close the books"});
+  all.push_back({"ledger", "Back up, merge or close the books",
+                 "  gauger ledger backup books-2026-01.db\n"
+                 "  gauger ledger merge node7.db\n"
+                 "  gauger ledger close 2026-01"});
   all.insert(all.end(), {ledger_backup_command(), ledger_merge_command(), ledger_close_command(), profile_command()});
   all.insert(all.end(), {info_command(), dmon_command(), health_command(), status_command(), policy_command(),
                          process_command(), topology_command()});

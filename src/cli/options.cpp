@@ -5,7 +5,7 @@ namespace gauger::cli {
 using enum Option::Kind;
 
 Options file_options() {
-  return {{"config", kValue, "FILE", "The settings, in YAML"},
+  return {{"config", kValue, "FILE", "The settings; by default gauger.yaml in ~/.config/gauger or /etc/gauger"},
           {"ledger", kValue, "FILE", "The books: a file or a postgresql:// URL"}};
 }
 
@@ -14,10 +14,10 @@ Options format_options(const std::string& formats) {
 }
 
 Options mode_options() {
-  return {{"connect", kValue, "ADDR", "Ask the agent at HOST:PORT, https://HOST:PORT or unix:PATH"},
+  return {{"connect", kValue, "ADDR", "Ask the agent or hub at HOST:PORT, https://HOST:PORT or unix:PATH"},
           {"embedded", kSwitch, "", "Work alone, even if an agent runs here"},
           {"child", kSwitch, "", "Ask a private agent, which ends with this command"},
-          {"token-file", kValue, "FILE", "Holds the agent's token"},
+          {"token-file", kValue, "FILE", "Holds the token of that agent or hub"},
           {"tls-authority-file", kValue, "FILE", "Trust this certificate for https"}};
 }
 
@@ -45,7 +45,7 @@ Options limit_options() {
 Options window_options() {
   return {{"from", kValue, "TIME", "The window's start: a date, RFC 3339 or epoch seconds"},
           {"to", kValue, "TIME", "Its end, which is not part of it"},
-          {"last", kValue, "DURATION", "A window that ends now, such as 24h or 7d"},
+          {"last", kValue, "DURATION", "Up to now, as in 24h or 7d; or the last whole day, week or month"},
           {"month", kValue, "YYYY-MM", "A calendar month"}};
 }
 

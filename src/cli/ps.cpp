@@ -34,7 +34,7 @@ Command ps_command() {
           "Show who holds and uses each device now",
           "  gauger ps\n"
           "  gauger ps --connect gpu01:9455 --token-file token --json\n"
-          "  gauger ps --connect https://hub:9456 --token-file token --node gpu01\n"
+          "  gauger ps --connect https://hub:9456 --token-file read-token --tls-authority-file hub.crt --node gpu01\n"
           "  gauger ps --simulate demo",
           {own, format_options("text|json"), feed_options()},
           run_ps};

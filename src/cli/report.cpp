@@ -26,16 +26,18 @@ Command report_command() {
                     {"summary", kSwitch, "", "The utilisation report: cluster, users, top jobs, change and findings"},
                     {"top", kValue, "N", "How many jobs it lists; by default 10"}};
   const auto names = std::span(kFieldNames);
-  return {"report",
-          "Sum the device-hours that were held, used and wasted, and their cost",
-          "  gauger report --last 7d\n"
-          "  gauger report --month 2026-01 --by account,user --format csv\n"
-          "  gauger report --by run --where account=research\n"
-          "  gauger report --last 7d --format html > week.html\n\n"
-          "Fields:\n  " +
-              join(names.first(kOwnerFields.size()), " ") + "\n  " + join(names.subspan(kOwnerFields.size()), " "),
-          {window_options(), own, format_options("text|json|csv|html"), send_options(), mode_options(), file_options()},
-          run_report};
+  return {.name = "report",
+          .summary = "Sum the device-hours that were held, used and wasted, and their cost",
+          .examples =
+              "  gauger report --last 7d\n"
+              "  gauger report --month 2026-01 --by account,user --format csv\n"
+              "  gauger report --by run --where account=research\n"
+              "  gauger report --last week --format html > week.html",
+          .options = {window_options(), own, format_options("text|json|csv|html"), send_options(), mode_options(),
+                      file_options()},
+          .run = run_report,
+          .glossary = "Fields:\n  " + join(names.first(kOwnerFields.size()), " ") + "\n  " +
+                      join(names.subspan(kOwnerFields.size()), " ")};
 }
 
 }  // namespace gauger::cli

@@ -50,7 +50,7 @@ Usage: gauger-sampler --pid PID [OPTIONS]
 Examples:
   gauger-sampler --pid 4711 --interval 0.1 --levels process
   gauger-sampler --pid $$ --levels process,system --every pss=10s
-  gauger-sampler --pid 4711 --library fans=./libfans.so --option fans.chip=hwmon2 > samples.jsonl
+  gauger-sampler --pid 4711 --library spool=./libspool.so --option spool.folder=inbox > samples.jsonl
 )";
 
 void say(std::string_view text) { std::fprintf(stderr, "gauger-sampler: %s\n", printable(text).c_str()); }

@@ -11,7 +11,7 @@ struct OwnerTotal {
   Amounts amounts;
 };
 
-// The page at /metrics. docs/api.md lists its series.
+// The page at /metrics. docs/metrics.md lists its series.
 std::string metrics_page(const Snapshot& snapshot, const std::vector<OwnerTotal>& totals);
 
 }  // namespace gauger::views
