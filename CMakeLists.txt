@@ -5,6 +5,7 @@ project(gauger VERSION 0.1.0 DESCRIPTION "Who holds each GPU and NPU, what they 
 option(GAUGER_WERROR "Treat warnings as errors" OFF)
 option(GAUGER_SANITIZE "Build with ASan, UBSan and libFuzzer's coverage, which needs clang" OFF)
 option(GAUGER_UNITY "Compile each library's files as one: faster from nothing, slower after an edit" ON)
+option(GAUGER_CORE_ONLY "Build only the core, the stand-in drivers and their unit tests" OFF)
 option(GAUGER_TESTS "Build the tests and benchmarks" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -43,6 +44,11 @@ if(SKBUILD)
     add_subdirectory(src/${layer})
   endforeach()
   add_subdirectory(python)
+  return()
+endif()
+
+if(GAUGER_CORE_ONLY)
+  include(cmake/CoreOnly.cmake)
   return()
 endif()
 

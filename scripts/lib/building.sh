@@ -42,4 +42,5 @@ configure() {
 # compile FOLDER TARGET...
 compile() { cmake --build "$1" --parallel "$JOBS" --target "${@:2}" >&2; }
 
-run_unit_tests() { ctest --test-dir "$1" --parallel "$JOBS" --timeout 1500 --no-tests=error --output-on-failure; }
+# run_unit_tests FOLDER [CTEST_OPTION...]
+run_unit_tests() { ctest --test-dir "$@" --parallel "$JOBS" --timeout 1500 --no-tests=error --output-on-failure; }

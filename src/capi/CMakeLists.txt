@@ -18,7 +18,7 @@ gauger_library(libgauger_python MODULE ${python_sources})
 set_target_properties(libgauger_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python/gauger)
 
 # The system's, which gives the core all three modes.
-if(NOT SKBUILD)
+if(NOT SKBUILD AND NOT GAUGER_CORE_ONLY)
   gauger_library(libgauger SHARED system/open_feed.cpp)
   target_link_libraries(libgauger PRIVATE gauger_modes)
   set_target_properties(libgauger PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
