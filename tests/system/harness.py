@@ -65,7 +65,11 @@ class Agent:
         self.log_file = log
         with log.open("w") as output:
             self.process = subprocess.Popen(command, env=environment, stdout=output, stderr=output, **popen)
-        wait_for(lambda: "ready\n" in self.log or self.process.poll() is not None, "the agent to start")
+        try:
+            wait_for(lambda: "ready\n" in self.log or self.process.poll() is not None, "the agent to start", 180)
+        except AssertionError:
+            self.process.kill()
+            raise
         assert self.process.poll() is None, self.log
         port = re.search(r"listening on \S+:(\d+)", self.log)
         self.port = int(port[1]) if port else None
@@ -117,7 +121,7 @@ class Gauger:
             "GAUGER_CONFIG": str(self.write("gauger.yaml", "")),
             "GAUGER_SOCKET": str(self.home / "agent.sock"),
             "GAUGER_SLURM": "off",
-        }
+        } | {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
 
     def __enter__(self):
         return self

@@ -183,6 +183,15 @@ def test_test_unpacks_its_peers_once_and_installs_no_server(machine):
     assert "unpacking" not in machine.run("test").stderr
 
 
+def test_the_quick_run_fetches_no_peer_and_names_files_that_exist(machine):
+    for file in (ROOT / "tests/system").glob("test_*.py"):
+        machine.write(machine.checkout / "tests/system" / file.name, "def test_one(): pass\n")
+    (machine.checkout / "build").mkdir()
+    assert "10 passed" in machine.run("test", "--quick").stdout
+    assert machine.calls("ctest .*--exclude-regex postgresql")
+    assert not (machine.checkout / "build/peers").exists()
+
+
 def test_a_peer_that_cannot_be_fetched_fails_only_ci(machine):
     assert machine.run("test", REFUSE="download").stderr.count("its tests will skip") == 2
     assert not (machine.checkout / "build/peers/prometheus").exists()
