@@ -48,10 +48,9 @@ def programs_of_image():
 def assemble_image(node):
     """What the Containerfile copies from its build, on just the libraries that this needs."""
     root = node.folder / "gauger"
-    for sources, target in re.findall(r"^COPY --from=build (.*) /(\S+)$", CONTAINERFILE, re.MULTILINE):
-        (root / f"{target}_").parent.mkdir(parents=True, exist_ok=True)
-        built = [BUILD / os.path.relpath(source, "/gauger/build") for source in sources.split()]
-        subprocess.run(["cp", "-a", *built, root / target], check=True)
+    ((options, prefix),) = re.findall(r"cmake --install build (.*) --prefix (\S+)", CONTAINERFILE)
+    (target,) = re.findall(rf"^COPY --from=build {prefix} /(\S+)$", CONTAINERFILE, re.MULTILINE)
+    subprocess.run(["cmake", "--install", BUILD, *options.split(), "--prefix", root / target], check=True)
     for source in (*libraries_of(*programs_of_image()), "/usr/share/zoneinfo/UTC"):
         target = root / os.path.relpath(source, "/")
         target.parent.mkdir(parents=True, exist_ok=True)
