@@ -36,6 +36,8 @@ def section_lines(section: Section) -> list[str]:
     heading = [".SH", literal(section.heading.upper().replace("POSITIONALS", "OPERANDS"))]
     if section.heading.lower() == "examples":
         return [*heading, ".nf", *(literal(line.removeprefix("  ")) for line in section.lines), ".fi"]
+    if not any(entry.texts for entry in section.entries):
+        return [*heading, *(prose(line.strip()) for line in section.lines)]
     return heading + [line for entry in section.entries for line in item(entry.term, entry.texts)]
 
 

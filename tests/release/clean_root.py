@@ -44,6 +44,8 @@ ln -s pts/ptmx dev/ptmx
 ln -s /proc/self/fd dev/fd
 ln -s fd/0 dev/stdin && ln -s fd/1 dev/stdout && ln -s fd/2 dev/stderr
 ip link set lo up
+# It leads nowhere. With no address but 127.0.0.1, getaddrinfo finds nothing for some programs, such as Slurm's.
+ip address add 192.0.2.1/32 dev lo
 read -r own_pid _ </proc/self/stat
 pivot_root . mnt
 umount --lazy /mnt
