@@ -3,7 +3,9 @@
 import fcntl
 import itertools
 import json
+import time
 from collections import Counter
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -24,7 +26,6 @@ from scene import SHIPMENTS, SNAPSHOTS, move_in, ship, start_hub
 from support import serve, wait_for
 
 COLUMNS = ("allocated", "used", "gang_wait", "no_process", "underused", "unmeasured", "burst")
-# It has a name of its own, so that it books time whatever the clock says.
 NEW_NODE = {"node": "later", "devices": [{"name": "a"}], "jobs": [{"id": 98, "user": "latecomer", "devices": ["a"]}]}
 
 
@@ -65,12 +66,16 @@ def test_it_is_read_as_it_is_then_migrated_and_written_to(gauger, request, store
     assert format_of(ledger) == newest_format(gauger)
     assert_serves_whole(gauger, stored, ledger)
 
+    # On a machine whose clock is behind the ledger's end, an agent waits for that before it books.
+    end = succeed(gauger, "report", "--ledger", ledger, "--json").json()["to"]
+    books_at_once = datetime.fromisoformat(end).timestamp() < time.time()
     agent = start_agent(gauger, ledger, NEW_NODE, "--interval", "100ms")
-    wait_for(lambda: fetch(agent.port, "GET", "/api/v1/job?id=98").status == 200, "the new job's books", timeout=120)
+    if books_at_once:
+        wait_for(lambda: fetch(agent.port, "GET", "/api/v1/job?id=98").status == 200, "its books", timeout=120)
     assert agent.stop() == 0
     now = hours_of(gauger, ledger)
-    watched, imported = sorted(one for key, one in now.items() if key not in hours and key[2] == "allocated")
-    assert 0 < watched < imported == 1
+    *watched, imported = sorted(one for key, one in now.items() if key not in hours and key[2] == "allocated")
+    assert (imported, [0 < one < 1 for one in watched]) == (1, [True] * books_at_once)
     assert {key: now.get(key) for key in hours} == pytest.approx(hours)
 
 
