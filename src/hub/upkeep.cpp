@@ -60,6 +60,7 @@ void Upkeep::tidy() {
     stores_.use([&](ledger::Ledger& books) {
       if (ledger::merge_old_buckets(books, to_seconds(clock_.now()))) return;
       forget_retired_nodes(books, clock_.now());
+      ledger::trim_history(books);
       next_tidying_ = clock_.uptime() + kBetweenTidyings;
     });
   } catch (const std::exception& error) {

@@ -169,6 +169,24 @@ def test_a_retired_node_leaves_the_list(gauger):
     wait_for(lambda: [node["name"] for node in hub.json("/api/v1/ps")["nodes"]] == ["29 days"], "the upkeep")
 
 
+def test_only_the_newest_events_and_processes_are_kept(gauger):
+    assert start_hub(gauger).stop() == 0
+    times = "WITH RECURSIVE times (t) AS (SELECT 1 UNION ALL SELECT t + 1 FROM times WHERE t < 100005) "
+    with closing(sqlite3.connect(gauger.hub_ledger)) as database:
+        with database:
+            database.execute(
+                "INSERT INTO events (milliseconds, id, node, kind, device_uuid, message, json, arrival) "
+                f"{times} SELECT t, t, 'n1', 'clock_step', '', '', '', -t FROM times"
+            )
+            database.execute(
+                "INSERT INTO processes (ended, device_id, pid, started, run_id, name) "
+                f"{times} SELECT t, 1, 1, 0, 1, 'train' FROM times"
+            )
+        start_hub(gauger)
+        kept = "SELECT COUNT(*), MIN(milliseconds) FROM events UNION ALL SELECT COUNT(*), MIN(ended) FROM processes"
+        wait_for(lambda: database.execute(kept).fetchall() == [(100_000, 6)] * 2, "the upkeep")
+
+
 def test_two_hubs_tell_the_same_of_a_real_agent(gauger, store):
     first, second = start_hub(gauger, ledger=store), start_hub(gauger, ledger=store)
     scenario = {"node": "n1", "devices": [{"name": "a"}], "jobs": [job(7, "vision", ["a"], 0.5)]}
