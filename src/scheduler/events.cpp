@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "gang/cluster.h"
 
 namespace gauger::scheduler {
 namespace {
@@ -125,7 +126,10 @@ std::vector<Write> events_of(const Picture& picture, const Options& options) {
 std::vector<Write> events_of_release(const std::vector<gang::Release::Placement>& placed, std::size_t planned,
                                      const Options& options) {
   std::map<std::string, std::vector<gang::Release::Placement>> by_gang;
-  for (const gang::Release::Placement& placement : placed) by_gang[placement.gang].push_back(placement);
+  for (const gang::Release::Placement& placement : placed) {
+    // One that is bound after it was pinned has been told then.
+    if (!gang::is_pinned_for_us(*placement.pod)) by_gang[placement.gang].push_back(placement);
+  }
   const std::size_t refused = planned - placed.size();
   const std::string lack = refused == 0 ? "" : "; " + std::to_string(refused) + " more could not be placed";
   std::vector<Write> writes;

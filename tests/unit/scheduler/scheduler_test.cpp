@@ -333,6 +333,14 @@ TEST_F(WritingTest, AFewPodsHearOfEachKindOfReasonOnceUntilItsEventFades) {
   EXPECT_EQ(told("needs 8 GPUs on each of 4 nodes; 2 nodes fit, 9 lack GPUs", 30min), 8);
 }
 
+TEST_F(WritingTest, APodThatIsPinnedAndThenBoundIsReleasedOnce) {
+  gang::Pod pod = member("a0");
+  EXPECT_EQ(events_of_release({{shared(pod), "n", "", "ml/a"}}, 1, options_).size(), 1);
+  EXPECT_EQ(events_of_release({{shared(pod), "n", "n.example", "ml/a"}}, 1, options_).size(), 1);
+  pod.pinned_node = "n";
+  EXPECT_THAT(events_of_release({{shared(pod), "n", "", "ml/a"}}, 1, options_), IsEmpty());
+}
+
 TEST_F(WritingTest, AConditionsReasonChangesAtOnceAndItsNumbersLater) {
   api_.answer = [](Method, const Json&) {
     return Json::parse(R"({"metadata": {"uid": "a0", "resourceVersion": "7"}, "status": {"conditions": [
