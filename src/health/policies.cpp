@@ -75,19 +75,25 @@ void Breaches::check(const Device& device, const PolicyLimits& limits, Duration 
     const bool beyond = reading && whole(*reading) > limit;
     const auto known = breaches_.find(policy.condition);
     if (known == breaches_.end()) {
-      if (beyond) breaches_[policy.condition].event = tell_of_crossing(policy, device, *reading, limit, herald);
+      if (beyond) breaches_[policy.condition] = {tell_of_crossing(policy, device, *reading, limit, herald), uptime};
       continue;
     }
-    std::optional<Duration>& within_since = known->second.within_since;
-    within_since = reading && !beyond ? std::optional(within_since.value_or(uptime)) : std::nullopt;
-    if (within_since && uptime - *within_since >= kRearmAfter) breaches_.erase(known);
+    Breach& breach = known->second;
+    breach.within_since = reading && !beyond ? std::optional(breach.within_since.value_or(uptime)) : std::nullopt;
+    if (beyond) breach.is_in_force = true;
+    if (!breach.within_since || uptime - *breach.within_since < kRearmAfter) continue;
+    breach.is_in_force = false;
+    const bool pauses = policy.condition == Condition::kPower && !limits.power_watts;
+    if (!pauses || uptime - breach.told_at >= kDefaultPowerPause) breaches_.erase(known);
   }
 }
 
 std::vector<Event> Breaches::in_force() const {
   std::vector<Event> events;
   events.reserve(breaches_.size());
-  for (const auto& [condition, breach] : breaches_) events.push_back(breach.event);
+  for (const auto& [condition, breach] : breaches_) {
+    if (breach.is_in_force) events.push_back(breach.event);
+  }
   return events;
 }
 

@@ -8,6 +8,10 @@ namespace gauger::health {
 // A limit can be crossed anew once the reading has been at or under it for so long.
 inline constexpr Duration kRearmAfter = std::chrono::seconds{10};
 
+// A large GPU passes the default limit of power with every burst of work. So many events would push the incidents out
+// of the log, which keeps only the newest.
+inline constexpr Duration kDefaultPowerPause = std::chrono::hours{1};
+
 // Whether `limits` sets one for this condition.
 bool sets_limit(const PolicyLimits& limits, Condition condition);
 
@@ -24,6 +28,8 @@ class Breaches {
  private:
   struct Breach {
     Event event;
+    Duration told_at{};
+    bool is_in_force = true;
     std::optional<Duration> within_since;
   };
 

@@ -160,6 +160,23 @@ TEST(Policies, ALimitFiresAgainOnlyAfterTenSecondsWithinIt) {
   EXPECT_EQ(draw(104, 1s), Lines{"power 104"});
 }
 
+TEST(Policies, TheDefaultLimitOfPowerFiresAtMostOnceAnHour) {
+  Ward ward;
+  const auto work_and_rest = [&](int minutes) {
+    for (int minute = 0; minute < minutes; ++minute) {
+      ward.gpu().readings.power_watts = 700;
+      ward.run(30s);
+      EXPECT_EQ(ward.seen().breaches.size(), 1);
+      ward.gpu().readings.power_watts = 70;
+      ward.run(30s);
+      EXPECT_EQ(ward.seen().breaches.size(), 0);
+    }
+    return ward.news();
+  };
+  EXPECT_EQ(work_and_rest(60), Lines{"power 700"});
+  EXPECT_EQ(work_and_rest(30), Lines{"power 700"});
+}
+
 TEST(Holders, AnEventNamesTheDeviceAndItsHoldersOnOneLine) {
   Ward ward;
   ward.gpu().readings.power_watts = 300;
