@@ -50,6 +50,10 @@ def _spread(spread: Spread, form: Callable[[float], str], unit: str = "") -> str
     )
 
 
+def device_name(device: DeviceSummary) -> str:
+    return f"{'NPU' if device.vendor == 'ascend' else 'GPU'} {device.index}"
+
+
 def _device(device: DeviceSummary) -> str:
     figures = _known(
         (device.utilization_ratio, _percent, " busy (estimated)" if device.estimated else " busy"),
@@ -74,7 +78,7 @@ def _rows(summary: Summary) -> Iterator[Row]:
     has_nodes = len(summary.nodes) > 1
     for device in summary.devices:
         if device.used:
-            yield f"{device.node} " * has_nodes + f"GPU {device.index}", _device(device)
+            yield f"{device.node} " * has_nodes + device_name(device), _device(device)
     for node in summary.nodes if has_nodes else ():
         figures = ((node.cpu_seconds, seconds, " of CPU"), (node.peak_rss_bytes, _size, " at most"))
         yield node.node, _known(*figures, (node.covered_ratio, _percent, " of the time sampled"))

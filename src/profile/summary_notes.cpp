@@ -49,7 +49,7 @@ std::vector<std::string> silence_notes(const Summary& summary, const Excerpt& no
     Figure known = partly_known(node, column_of(summary.level, index, "energy_joules"));
     if (!known) known = partly_known(node, column_of(index, "utilization_ratio"));
     if (!known) continue;
-    devices[part_of_time(summary, *known)].push_back("GPU " + std::to_string(node.description().devices[index].index));
+    devices[part_of_time(summary, *known)].push_back(device_name(node.description().devices[index]));
   }
   std::vector<std::string> columns{column_of(summary.level, "cpu_seconds"), column_of(summary.level, "read_bytes"),
                                    column_of(summary.level, "written_bytes"), "network.received_bytes",

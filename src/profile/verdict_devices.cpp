@@ -9,7 +9,7 @@ namespace {
 constexpr double kLeastLoadOfBusiest = 0.5;
 
 std::string name_of(const Case& facts, const DeviceTracks& use) {
-  const std::string name = "GPU " + std::to_string(use.summary.device.index);
+  const std::string name = device_name(use.summary.device);
   return facts.nodes.size() > 1 ? name + " of " + use.summary.node : name;
 }
 

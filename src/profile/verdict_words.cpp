@@ -35,4 +35,21 @@ std::string listed(const std::vector<std::string>& names) {
   return join(std::span(names).first(first), ", ") + " and " + last;
 }
 
+bool is_npu(const DeviceDescription& device) { return device.vendor == "ascend"; }
+
+std::string device_name(const DeviceDescription& device) {
+  return (is_npu(device) ? "NPU " : "GPU ") + std::to_string(device.index);
+}
+
+std::string reworded_for_npus(std::string advice) {
+  using Words = std::pair<std::string_view, std::string_view>;
+  for (const auto& [from, to] :
+       {Words{" a GPU", " an NPU"}, Words{"GPU", "NPU"}, Words{"CUDA_VISIBLE_DEVICES", "ASCEND_RT_VISIBLE_DEVICES"}}) {
+    for (auto at = advice.find(from); at != std::string::npos; at = advice.find(from, at + to.size())) {
+      advice.replace(at, from.size(), to);
+    }
+  }
+  return advice;
+}
+
 }  // namespace gauger::profile

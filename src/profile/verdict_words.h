@@ -3,7 +3,9 @@
 #include <string>
 #include <vector>
 
-// Figures in the sentences of verdicts and notes.
+#include "profile/samples.h"
+
+// Figures and names in the sentences of verdicts and notes.
 namespace gauger::profile {
 
 // "45%".
@@ -16,5 +18,11 @@ std::string size_of(double bytes);
 std::string cpus_of(double count);
 // "a, b and c", or the first few "and 5 more".
 std::string listed(const std::vector<std::string>& names);
+
+bool is_npu(const DeviceDescription& device);
+// "GPU 0", "NPU 3".
+std::string device_name(const DeviceDescription& device);
+// Advice is written for GPUs.
+std::string reworded_for_npus(std::string advice);
 
 }  // namespace gauger::profile

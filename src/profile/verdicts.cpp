@@ -1,4 +1,5 @@
 #include "profile/verdict_rules.h"
+#include "profile/verdict_words.h"
 
 namespace gauger::profile {
 
@@ -31,6 +32,10 @@ std::vector<Verdict> verdicts_on(const Case& facts) {
   }
   std::ranges::stable_sort(ranked, std::greater{}, [](const RankedVerdict& one) { return std::min(one.ratio, 1.0); });
   for (RankedVerdict& one : ranked) verdicts.push_back(std::move(one.verdict));
+  const auto is_on_npu = [](const DeviceTracks& use) { return is_npu(use.summary.device); };
+  if (std::ranges::any_of(facts.devices, is_on_npu)) {
+    for (Verdict& verdict : verdicts) verdict.advice = reworded_for_npus(std::move(verdict.advice));
+  }
   return verdicts;
 }
 

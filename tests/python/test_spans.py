@@ -1,6 +1,7 @@
 """Spans: what they measure, and how they nest and end."""
 
 import asyncio
+import dataclasses
 import json
 import pickle
 import threading
@@ -69,6 +70,11 @@ def test_work_per_joule_is_by_the_energy_of_its_devices(simulate):
     assert joules == pytest.approx(200 * seconds, rel=0.3)
     assert per_joule == 600 / joules
     assert all(words in report for words in ("per joule", "GPU 0", "simulated"))
+
+
+def test_a_report_calls_an_npu_one(profiler):
+    chip = gauger.summary.DeviceSummary("n", "u", 3, "ascend", "910B3", None, True, False, 0.5, None, None, None)
+    assert "NPU 3" in str(dataclasses.replace(profiler.summary(), devices=(chip,)))
 
 
 def test_an_exception_ends_the_span_and_goes_on(profiler):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .._report import device_name
 from ..errors import GaugerError
 from ..profile import Profile
 from ..summary import ColumnSummary, DeviceSummary, Spread, Summary, Verdict
@@ -128,7 +129,7 @@ def _totals(summary: Summary) -> list[tuple[str, str]]:
 
 def _device(device: DeviceSummary, with_node: bool) -> tuple[str, ...]:
     return (
-        f"{device.node + ' ' if with_node else ''}GPU {device.index} {device.model}".strip(),
+        f"{device.node + ' ' if with_node else ''}{device_name(device)} {device.model}".strip(),
         "~" * device.estimated + _percent(device.utilization_ratio),
         size(device.peak_memory_bytes),
         _energy(device.energy_joules),

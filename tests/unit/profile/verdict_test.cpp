@@ -33,6 +33,17 @@ TEST(Verdicts, UnknownDataGetsNone) {
   EXPECT_EQ(tags(sleeper().gpu(switching(5, 1, kUnknown), kGiB)), "");
 }
 
+TEST(Verdicts, AnNpuIsCalledOne) {
+  Machine machine = loop(1).gpu(1, kGiB).gpu(0, 2 * kGiB);
+  for (DeviceDescription& device : machine.description.devices) device.vendor = "ascend";
+  const std::vector<Verdict> verdicts = summary_of({machine.lasting(60)}).verdicts;
+  EXPECT_EQ(verdicts.at(0).evidence, "It held 2 GiB on NPU 1 and left it idle for 100% of the time.");
+  EXPECT_EQ(verdicts.at(0).advice,
+            "Spread the work over these NPUs too, or hide them from the program (ASCEND_RT_VISIBLE_DEVICES).");
+  EXPECT_EQ(verdicts.at(1).advice,
+            "Threads that wait for an NPU spin, so ask for more CPUs only if the NPU has idle time.");
+}
+
 TEST(Verdicts, ALoopOnOneTwoAndManyCpus) {
   EXPECT_EQ(tags(loop(1)), "cpu-bound");
   EXPECT_EQ(tags(loop(2)), "one-thread-bound");
