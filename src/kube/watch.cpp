@@ -125,18 +125,4 @@ std::vector<Pod> list_pods(Api& api, const std::string& node, const std::stop_to
   return pods;
 }
 
-std::optional<Pod> get_pod(Api& api, const std::string& namespace_name, const std::string& name,
-                           const std::stop_token& stop) {
-  if (!is_name(namespace_name) || !is_name(name)) return std::nullopt;
-  const Fields fields = pod_fields({});
-  const std::string path = "/api/v1/namespaces/" + escaped(namespace_name) + "/pods/" + escaped(name);
-  try {
-    if (auto pod = pod_of(api.call({.path = path, .fields = &fields}, stop), {})) return pod;
-  } catch (const Refusal& refusal) {
-    if (refusal.status() == 404) return std::nullopt;
-    throw;
-  }
-  throw Error("the answer about " + path + " is not a pod");
-}
-
 }  // namespace gauger::kube

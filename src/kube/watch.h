@@ -45,9 +45,7 @@ std::unique_ptr<Watch> watch_namespaces(std::shared_ptr<Api> api, LabelFilter la
 std::unique_ptr<Watch> watch_resource_slices(std::shared_ptr<Api> api, const std::string& node,
                                              Observer<ResourceSlice> observer);
 
-// These ask once, for the truth of this moment and never for a cached one. They throw as Api::call does.
+// Asks once, for the truth of this moment and never for a cached one. Throws as Api::call does.
 std::vector<Pod> list_pods(Api& api, const std::string& node, const std::stop_token& stop = {});
-std::optional<Pod> get_pod(Api& api, const std::string& namespace_name, const std::string& name,
-                           const std::stop_token& stop = {});
 
 }  // namespace gauger::kube

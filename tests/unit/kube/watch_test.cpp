@@ -310,14 +310,11 @@ TEST(Watching, SlicesAreInTheNewestVersionThatIsServedOrAreNone) {
 TEST(Asking, NamesStayNames) {
   ScriptedApi api;
   api.will_answer(page(object("a")));
-  api.will_refuse(404);
-  api.will_refuse(403);
   EXPECT_EQ(list_pods(api, "n,a=b").at(0).uid, "a");
-  for (const char* name : {"b?c", "b/log", "..", ""}) EXPECT_EQ(get_pod(api, "a", name), std::nullopt);
-  EXPECT_THAT(api.asked(), ElementsAre(R"(/api/v1/pods fieldSelector=spec.nodeName=n\,a\=b limit=150)",
-                                       "/api/v1/namespaces/a/pods/b%3Fc"));
-  EXPECT_THROW(get_pod(api, "a", "b"), Refusal);
+  EXPECT_THAT(api.asked(), ElementsAre(R"(/api/v1/pods fieldSelector=spec.nodeName=n\,a\=b limit=150)"));
   EXPECT_THROW(list_pods(api, ""), UsageError);
+  EXPECT_EQ(escaped("b?c"), "b%3Fc");
+  for (const char* name : {"b/log", "..", ""}) EXPECT_FALSE(is_name(name)) << name;
 }
 
 std::string owned(const std::string& uid, const Controller& by) {
