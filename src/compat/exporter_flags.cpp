@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compat/exporter_cluster.h"
 #include "compat/exporter_flag_table.h"
+#include "http/dcgm_address.h"
 
 namespace gauger::compat {
 namespace {
@@ -67,13 +68,10 @@ Duration milliseconds_of(std::string_view text) {
   return Duration{*count};
 }
 
-// From DCGM's forms of an engine's address to gauger's.
 std::string agent_address(std::string_view text) {
-  if (text.starts_with("unix://")) return "unix:" + std::string(text.substr(7));
-  if (text.starts_with('/')) return "unix:" + std::string(text);
-  if (text.starts_with("tcp://")) text.remove_prefix(6);
-  const bool has_port = text.find(':') != std::string_view::npos && !text.ends_with(']');
-  return std::string(text).append(has_port ? "" : kAgentPort);
+  const std::string address = http::from_dcgm_address(text);
+  const bool lacks_port = address.find(':') == std::string::npos || address.ends_with(']');
+  return lacks_port && !address.starts_with("unix:") ? address + std::string(kAgentPort) : address;
 }
 
 std::vector<std::string> items_of(std::string_view list) {

@@ -2,22 +2,18 @@
 
 #include <unistd.h>
 
+#include "http/dcgm_address.h"
 #include "modes/child.h"
 #include "modes/private_engine.h"
 
 namespace gauger::modes {
 namespace {
 
-constexpr std::string_view kTcp = "tcp://";
-
 std::unique_ptr<client::Client> named_agent(const settings::Flags& flags, const settings::Settings& settings) {
   for (const std::string other : {"embedded", "child", "simulate", "ledger"}) {
     if (flags.contains(other)) throw UsageError("--connect asks an agent and --" + other + " works alone; give one");
   }
-  std::string address = flags.find("connect")->second.back();
-  // go-dcgm's forms.
-  if (address.starts_with('/')) address.insert(0, "unix:");
-  if (address.starts_with(kTcp)) address.erase(0, kTcp.size());
+  const std::string address = http::from_dcgm_address(flags.find("connect")->second.back());
   // A shared settings file may name a token that only root can read, and a Unix socket needs none.
   return std::make_unique<client::Client>(
       http::Peer{address, address.starts_with("unix:") ? "" : token_of(settings), settings.tls_authority_file});
