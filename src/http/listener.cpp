@@ -51,6 +51,12 @@ std::optional<std::string> fault_of_socket_path(const std::string& path) {
          "; choose a shorter one";
 }
 
+bool is_peer_root_or_us(int socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  return ::getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && (peer.uid == 0 || peer.uid == ::geteuid());
+}
+
 Listener::Listener(Address address) : address_(std::move(address)) {
   if (address_.inherited >= 0) {
     adopt();

@@ -14,6 +14,9 @@ namespace gauger::http {
 // Why no Unix socket can have that path, if none can.
 std::optional<std::string> fault_of_socket_path(const std::string& path);
 
+// Whether root or our own user is at the other end of a Unix socket.
+bool is_peer_root_or_us(int socket);
+
 // A listening socket that never blocks.
 class Listener {
  public:

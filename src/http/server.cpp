@@ -37,13 +37,6 @@ struct Door {
   bool in_shortage = false;
 };
 
-bool is_owner_at(int unix_socket) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  return ::getsockopt(unix_socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-         (peer.uid == 0 || peer.uid == ::geteuid());
-}
-
 Response failure(const std::exception& error) {
   log_line(std::string("cannot answer a request: ") + error.what());
   return text_response(500, error.what());
@@ -108,7 +101,8 @@ struct Server::State {
       ::close(descriptor);
       return;
     }
-    const auto marked = [reach, is_owner = reach == Reach::kUnixSocket && is_owner_at(descriptor)](Request request) {
+    const auto marked = [reach,
+                         is_owner = reach == Reach::kUnixSocket && is_peer_root_or_us(descriptor)](Request request) {
       request.reach = reach;
       request.is_from_owner = is_owner;
       return request;

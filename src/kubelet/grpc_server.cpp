@@ -10,16 +10,6 @@
 #include "base/error.h"
 
 namespace gauger::kubelet::grpc {
-namespace {
-
-bool is_trusted(const Descriptor& socket) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  return ::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-         (peer.uid == 0 || peer.uid == ::geteuid());
-}
-
-}  // namespace
 
 Server::Server(const std::filesystem::path& socket, Handler handler)
     : listener_({.socket_path = socket}),
@@ -49,7 +39,7 @@ void Server::serve(const std::stop_token& stop) {
 
 void Server::admit(std::list<Connection>& connections, const std::function<void()>& wake) {
   Descriptor socket{::accept4(listener_.descriptor(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
-  if (socket && is_trusted(socket) && connections.size() < kMostConnections) {
+  if (socket && http::is_peer_root_or_us(socket.get()) && connections.size() < kMostConnections) {
     connections.emplace_back(std::move(socket), handler_, wake);
   }
 }
