@@ -5,14 +5,17 @@
 #include <array>
 #include <climits>
 
-#include "base/text.h"
-
 namespace gauger {
 
-std::string short_host_name() {
+std::string full_host_name() {
   std::array<char, HOST_NAME_MAX + 1> name{};
   ::gethostname(name.data(), name.size() - 1);
-  return std::string(split(name.data(), '.').front());
+  return name.data();
+}
+
+std::string short_host_name() {
+  const std::string name = full_host_name();
+  return name.substr(0, name.find('.'));
 }
 
 }  // namespace gauger

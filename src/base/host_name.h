@@ -4,6 +4,7 @@
 
 namespace gauger {
 
+std::string full_host_name();
 // Up to its first dot.
 std::string short_host_name();
 

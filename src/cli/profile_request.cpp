@@ -6,6 +6,7 @@
 #include <future>
 
 #include "base/duration_range.h"
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -19,12 +20,6 @@ namespace {
 using profile::Level;
 
 constexpr Duration kUsualInterval{100};
-
-// Empty if it is not set.
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 Duration interval_named(std::string_view text) {
   return parse_duration_between(text, profile::kShortestInterval, profile::kLongestInterval);
@@ -46,7 +41,7 @@ Value flag_or(const Arguments& arguments, const std::string& name, Value (*read)
 }
 
 void choose_levels(const Arguments& arguments, ProfileRequest& request) {
-  const bool is_in_job = !variable("SLURM_JOB_ID").empty();
+  const bool is_in_job = !environment_variable("SLURM_JOB_ID").empty();
   const bool all_nodes = arguments.has("all-nodes");
   request.level = flag_or(arguments, "level", profile::level_named, all_nodes ? Level::kSlurm : Level::kProcess);
   if (!is_in_job && (all_nodes || request.level == Level::kSlurm)) {
@@ -62,7 +57,7 @@ void choose_levels(const Arguments& arguments, ProfileRequest& request) {
     return is_set || level == request.level;
   });
 
-  const int nodes = parse_number<int>(variable("SLURM_JOB_NUM_NODES")).value_or(1);
+  const int nodes = parse_number<int>(environment_variable("SLURM_JOB_NUM_NODES")).value_or(1);
   if (is_in_job && !all_nodes && nodes > 1) {
     request.notes.push_back("this is one of the allocation's " + count_of(nodes, "node") +
                             "; --all-nodes covers every one");
@@ -75,7 +70,7 @@ std::vector<std::string> environment_to_play(const std::string& scenario) {
   // It throws here for a mistake in the file, which a sampler would take for a node without devices.
   const sim::Simulation trial(file, system_clock());
   std::string folders = std::filesystem::path(trial.libraries().nvml).parent_path();
-  if (const std::string ours = variable("LD_LIBRARY_PATH"); !ours.empty()) folders += ":" + ours;
+  if (const auto ours = environment_variable("LD_LIBRARY_PATH"); !ours.empty()) folders.append(":").append(ours);
   return {"LD_LIBRARY_PATH=" + folders, "GAUGER_SCENARIO=" + file.string()};
 }
 

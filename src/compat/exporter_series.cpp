@@ -1,11 +1,9 @@
 #include "compat/exporter_series.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
-
-#include <climits>
 
 #include "base/error.h"
+#include "base/host_name.h"
 #include "base/log.h"
 #include "compat/exporter_values.h"
 
@@ -28,10 +26,7 @@ bool has_told_all(const Device& device) {
 }  // namespace
 
 std::string host_name_of(const settings::Settings& settings) {
-  if (!settings.node_name.empty()) return settings.node_name;
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return name.data();
+  return settings.node_name.empty() ? full_host_name() : settings.node_name;
 }
 
 Series::Series(SeriesOptions options)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/known_sum.h"
 #include "devices/sysfs.h"
 
 namespace gauger::devices::amd {
@@ -21,11 +22,6 @@ std::optional<std::uint64_t> parse_bytes(std::string_view text) {
 std::optional<std::uint64_t> bytes_in(std::string_view text, const std::string& region) {
   const auto resident = parse_bytes(value_in(text, "drm-resident-" + region, ':'));
   return resident ? resident : parse_bytes(value_in(text, "drm-memory-" + region, ':'));
-}
-
-template <class Number>
-void add_known(std::optional<Number>& sum, const std::optional<Number>& more) {
-  if (more) sum = sum.value_or(0) + *more;
 }
 
 // The part of `elapsed` in which an engine worked for a client. Unknown if the client shows no time on any engine.

@@ -1,5 +1,7 @@
 #include "engine/container_use.h"
 
+#include "base/known_sum.h"
+
 namespace gauger::engine {
 namespace {
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "base/known_sum.h"
 #include "engine/container_use.h"
 
 namespace gauger::engine {

@@ -30,11 +30,6 @@ struct Occupancy {
   }
 };
 
-template <class Number>
-void add_known(std::optional<Number>& sum, const std::optional<Number>& more) {
-  if (more) sum = sum.value_or(0) + *more;
-}
-
 // The rules of shares and use on one device. Gives each process its part of the device's utilisation too.
 std::vector<Tenant> settle_tenancy(Occupancy occupancy);
 

@@ -5,19 +5,11 @@
 #include <algorithm>
 #include <csignal>
 
+#include "base/scanning.h"
 #include "base/text.h"
 
 namespace gauger::host {
 namespace {
-
-// Takes the next word off `text`. These parsers run for each process at each tick, so they allocate nothing.
-std::string_view take_word(std::string_view& text) {
-  const auto is_blank = [](char c) { return c == ' ' || c == '\n' || c == '\t'; };
-  const auto start = std::ranges::find_if_not(text, is_blank);
-  const auto end = std::find_if(start, text.end(), is_blank);
-  text = {end, text.end()};
-  return {start, end};
-}
 
 // Counted from 1.
 std::string_view word_at(std::string_view text, int place) {

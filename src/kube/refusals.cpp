@@ -1,5 +1,6 @@
 #include "kube/refusals.h"
 
+#include "base/scanning.h"
 #include "base/text.h"
 #include "kube/fields.h"
 
@@ -16,21 +17,12 @@ std::string reason_in(std::string_view body) {
   }
 }
 
-// Takes `text` up to the next `mark`, and moves past that.
-std::optional<std::string_view> take_until(std::string_view& text, std::string_view mark) {
-  const std::size_t at = text.find(mark);
-  if (at == std::string_view::npos) return std::nullopt;
-  const std::string_view before = text.substr(0, at);
-  text.remove_prefix(at + mark.size());
-  return before;
-}
-
 // Only the server knows which right is lacking: it may be that to impersonate, or admission may be the cause.
 std::string missing_right(std::string_view reason) {
-  if (!take_until(reason, "\" cannot ")) return {};
-  const auto verb = take_until(reason, " resource \"");
-  const auto resource = take_until(reason, "\" in API group \"");
-  const auto group = take_until(reason, "\"");
+  if (!take_before(reason, "\" cannot ")) return {};
+  const auto verb = take_before(reason, " resource \"");
+  const auto resource = take_before(reason, "\" in API group \"");
+  const auto group = take_before(reason, "\"");
   if (!verb || !resource || !group) return {};
   return "give gauger's RBAC role the verb " + quote(*verb) + " on " + quote(*resource) +
          (group->empty() ? "" : " in the group " + quote(*group));

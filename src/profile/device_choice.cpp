@@ -3,24 +3,16 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "base/environment.h"
 #include "base/text.h"
 
 namespace gauger::profile {
-namespace {
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-}  // namespace
 
 std::string_view granted_by_slurm(std::string_view job) {
-  if (job.empty() || job != variable("SLURM_JOB_ID")) return {};
+  if (job.empty() || job != environment_variable("SLURM_JOB_ID")) return {};
   // A step inherits the job's list from the node that ran srun.
-  return variable(variable("SLURM_STEP_ID").empty() ? "SLURM_JOB_GPUS" : "SLURM_STEP_GPUS");
+  return environment_variable(environment_variable("SLURM_STEP_ID").empty() ? "SLURM_JOB_GPUS" : "SLURM_STEP_GPUS");
 }
 
 void keep_granted(std::vector<DeviceSample>& devices, std::string_view granted) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
+#include "base/scanning.h"
 #include "base/text.h"
 
 namespace gauger::profile {
@@ -31,19 +32,6 @@ std::string_view KernelTable::read() {
     if (static_cast<std::size_t>(got) < kNearlyAPage) return {buffer_.data(), length};
   }
   return {};
-}
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
-std::string_view take_word(std::string_view& text) {
-  const char* const start = std::ranges::find_if(text, [](char c) { return c != ' '; });
-  const char* const end = std::find(start, text.end(), ' ');
-  text = {end, text.end()};
-  return {start, end};
 }
 
 bool take_numbers(std::string_view& text, std::span<std::uint64_t> numbers) {

@@ -28,10 +28,7 @@ class KernelTable {
   std::string buffer_;
 };
 
-// These take what they return off the front of `text`.
-std::string_view take_line(std::string_view& text);
-std::string_view take_word(std::string_view& text);
-// False if there are too few.
+// Takes them off the front of `text`. False if there are too few.
 bool take_numbers(std::string_view& text, std::span<std::uint64_t> numbers);
 
 // Four counters, added up over disks or interfaces that come, go, and start again from 0.

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <cstdlib>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/host_name.h"
 #include "profile/collectors.h"
@@ -33,8 +33,8 @@ bool wait_until(double deadline, std::vector<pollfd>& descriptors) {
 }  // namespace
 
 std::string node_name() {
-  if (const char* name = std::getenv("SLURMD_NODENAME"); name != nullptr && *name != '\0') return name;
-  return short_host_name();
+  const std::string_view name = environment_variable("SLURMD_NODENAME");
+  return name.empty() ? short_host_name() : std::string(name);
 }
 
 struct Sampler::State {

@@ -1,5 +1,6 @@
 #include "profile/summary.h"
 
+#include "base/known_sum.h"
 #include "profile/summary_columns.h"
 #include "profile/summary_excerpt.h"
 #include "profile/summary_notes.h"
@@ -61,7 +62,7 @@ Figure sum_of_all(const std::vector<Figure>& parts) {
   Figure sum;
   for (const Figure& part : parts) {
     if (!part) return std::nullopt;
-    add_to(sum, part);
+    add_known(sum, part);
   }
   return sum;
 }
@@ -99,11 +100,11 @@ void add_hosts(Summary& summary, const std::vector<Excerpt>& nodes) {
     own.peak_rss_bytes = spread_of(memory.back()).highest;
     cpu_capacities.push_back(capacity->second.cpus > 0 ? Figure{capacity->second.cpus} : std::nullopt);
     memory_capacities.push_back(node.memory_limit(level));
-    add_to(summary.cpu_seconds, own.cpu_seconds);
-    add_to(summary.read_bytes, node.total(column_of(level, "read_bytes")));
-    add_to(summary.written_bytes, node.total(column_of(level, "written_bytes")));
-    add_to(summary.received_bytes, node.total("network.received_bytes"));
-    add_to(summary.sent_bytes, node.total("network.sent_bytes"));
+    add_known(summary.cpu_seconds, own.cpu_seconds);
+    add_known(summary.read_bytes, node.total(column_of(level, "read_bytes")));
+    add_known(summary.written_bytes, node.total(column_of(level, "written_bytes")));
+    add_known(summary.received_bytes, node.total("network.received_bytes"));
+    add_known(summary.sent_bytes, node.total("network.sent_bytes"));
   }
   summary.cpus = spread_of_sum(std::move(cpus));
   summary.cpus.capacity = sum_of_all(cpu_capacities);
@@ -150,9 +151,9 @@ std::vector<DeviceTracks> add_devices(Summary& summary, const std::vector<Excerp
       DeviceTracks use = use_of(node, index, summary.level, thresholds);
       summary.devices.push_back(use.summary);
       if (!use.summary.used) continue;
-      add_to(summary.energy_joules, use.summary.energy_joules);
+      add_known(summary.energy_joules, use.summary.energy_joules);
       const Track watts = node.track(column_of(summary.level, index, "energy_joules"));
-      add_to(summary.power_watts, mean_of(watts));
+      add_known(summary.power_watts, mean_of(watts));
       lacks_energy |= lacks_time(node, known_seconds(watts), summary.wall_seconds);
       utilization.push_back(use.utilization);
       memory.push_back(use.memory);
@@ -178,7 +179,7 @@ void add_own_columns(Summary& summary, const std::vector<Excerpt>& nodes) {
       Figure total;
       for (const Excerpt& node : nodes) {
         tracks.push_back(node.track(node.own_name(summary.level, column.name)));
-        if (is_counter) add_to(total, node.total(column.name));
+        if (is_counter) add_known(total, node.total(column.name));
       }
       summary.columns.push_back({column, (is_counter ? spread_of_sum : spread_of_mean)(std::move(tracks)), total});
     }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/known_sum.h"
 #include "base/text.h"
 #include "profile/recording_merge.h"
 #include "profile/summary_columns.h"
@@ -184,7 +185,7 @@ Track Excerpt::track(const std::string& name) const {
 Figure Excerpt::total(const std::string& name) const {
   if (!has(name)) return std::nullopt;
   Figure sum;
-  for (const Stretch& step : steps(columns_.at(name))) add_to(sum, step.mean * step.seconds);
+  for (const Stretch& step : steps(columns_.at(name))) add_known(sum, step.mean * step.seconds);
   // Going by way of rates must not turn 4096 bytes into 4095.999999.
   if (sum && std::abs(*sum - std::round(*sum)) <= 1e-12 * *sum) return std::round(*sum);
   return sum;

@@ -1,5 +1,7 @@
 #include "profile/summary_track.h"
 
+#include "base/known_sum.h"
+
 namespace gauger::profile {
 namespace {
 
@@ -69,7 +71,7 @@ Spread spread_of_sum(std::vector<Track> tracks) {
   std::erase_if(tracks, [](const Track& track) { return track.empty(); });
   if (tracks.empty()) return {};
   Figure mean;
-  for (const Track& track : tracks) add_to(mean, mean_of(track));
+  for (const Track& track : tracks) add_known(mean, mean_of(track));
   // In pairs, as adding one after another would be quadratic in the nodes.
   for (std::size_t step = 1; step < tracks.size(); step *= 2) {
     for (std::size_t index = 0; index + step < tracks.size(); index += 2 * step) {

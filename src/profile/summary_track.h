@@ -22,10 +22,6 @@ struct Stretch {
 using Track = std::vector<Stretch>;
 
 inline Figure figure_of(double value) { return is_known(value) ? Figure{value} : std::nullopt; }
-// What is unknown adds nothing, and does not make a sum known.
-inline void add_to(Figure& sum, Figure part) {
-  if (part) sum = sum.value_or(0) + *part;
-}
 
 Figure mean_of(const Track& track);
 Spread spread_of(const Track& track);

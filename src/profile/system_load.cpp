@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/scanning.h"
 #include "base/text.h"
 #include "profile/kernel_table.h"
 #include "profile/system_collectors.h"

@@ -1,4 +1,5 @@
 #include "base/folder.h"
+#include "base/scanning.h"
 #include "base/text.h"
 #include "profile/kernel_table.h"
 #include "profile/system_collectors.h"

@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include <array>
-#include <climits>
 
+#include "base/environment.h"
 #include "base/error.h"
+#include "base/host_name.h"
 #include "base/hostlist.h"
+#include "base/scanning.h"
 #include "base/text.h"
 
 namespace gauger::sampler {
@@ -32,17 +34,6 @@ constexpr std::array<std::string_view, 8> kKeptVariables{
     "SLURM_JOB_ID",       "SLURM_CONF", "SLURM_CLUSTER", "SLURM_WORKING_CLUSTER",
     "SLURM_NODE_ALIASES", "SLURM_JWT",  "SLURM_SACK",    "SLURM_SPANK"};
 
-std::string variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-std::string host_name() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
 std::vector<std::string> option_variables() {
   std::vector<std::string> names;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -56,33 +47,23 @@ std::vector<std::string> option_variables() {
   return names;
 }
 
-// What comes before `separator`, which is taken from `text` with it.
-std::optional<std::string_view> take_until(std::string_view& text, std::string_view separator) {
-  const auto at = text.find(separator);
-  if (at == std::string_view::npos) return std::nullopt;
-  const std::string_view taken = text.substr(0, at);
-  text.remove_prefix(at + separator.size());
-  return taken;
-}
-
 }  // namespace
 
 Allocation find_allocation() {
-  const std::string list = variable("SLURM_JOB_NODELIST");
   Allocation allocation;
   try {
-    allocation.nodes = expand_hostlist(list);
+    allocation.nodes = expand_hostlist(environment_variable("SLURM_JOB_NODELIST"));
   } catch (const Error& error) {
     throw Error(std::string("SLURM_JOB_NODELIST: ") + error.what());
   }
-  if (variable("SLURM_JOB_ID").empty() || allocation.nodes.empty()) {
+  if (environment_variable("SLURM_JOB_ID").empty() || allocation.nodes.empty()) {
     throw Error("sampling every node needs a Slurm allocation, and this is not in one; run it under sbatch or salloc");
   }
   if (!is_on_path("srun")) throw Error("sampling every node needs srun, which is not on PATH");
 
   // A node's name in Slurm need not be its host name.
-  const std::string host = host_name();
-  for (const std::string& name : {variable("SLURMD_NODENAME"), host, host.substr(0, host.find('.'))}) {
+  for (const std::string& name :
+       {std::string(environment_variable("SLURMD_NODENAME")), full_host_name(), short_host_name()}) {
     const auto ours = std::ranges::find(allocation.nodes, name);
     if (ours == allocation.nodes.end()) continue;
     std::rotate(allocation.nodes.begin(), ours, ours + 1);
@@ -109,14 +90,14 @@ Invocation srun_invocation(const Launch& launch, const Allocation& allocation) {
 }
 
 std::optional<TaskLine> parse_task_line(std::string_view line) {
-  const auto task = parse_number<std::size_t>(trim(take_until(line, ": ").value_or("")));
+  const auto task = parse_number<std::size_t>(trim(take_before(line, ": ").value_or("")));
   return task ? std::optional<TaskLine>{{*task, line}} : std::nullopt;
 }
 
 std::optional<TaskEnds> parse_task_ends(std::string_view line) {
-  if (!take_until(line, kError)) return std::nullopt;
-  const auto nodes = take_until(line, ": task");
-  const auto tasks = take_until(line, " ") ? take_until(line, ": ") : std::nullopt;
+  if (!take_before(line, kError)) return std::nullopt;
+  const auto nodes = take_before(line, ": task");
+  const auto tasks = take_before(line, " ") ? take_before(line, ": ") : std::nullopt;
   if (!nodes || !tasks) return std::nullopt;
   try {
     TaskEnds ends{.nodes = expand_hostlist(*nodes), .how = printable(line)};

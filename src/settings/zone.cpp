@@ -1,8 +1,8 @@
 #include "settings/zone.h"
 
-#include <cstdlib>
 #include <filesystem>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -21,7 +21,7 @@ std::optional<Seconds> parse_as(const std::string& format, const std::string& te
 }
 
 std::string machine_zone_name() {
-  if (const char* name = std::getenv("TZ"); name != nullptr && *name != '\0') return name;
+  if (const auto name = environment_variable("TZ"); !name.empty()) return std::string(name);
   std::error_code no_link;
   const std::string file = std::filesystem::read_symlink("/etc/localtime", no_link);
   constexpr std::string_view kFolder = "zoneinfo/";
@@ -32,8 +32,8 @@ std::string machine_zone_name() {
 // A name may come from a request, and cctz would open any path and keep every name for good, even one that failed.
 bool is_zone_name(std::string_view name) {
   if (name.starts_with('/') || name.find_first_of(".:") != std::string_view::npos) return false;
-  const char* chosen = std::getenv("TZDIR");
-  const std::filesystem::path folder = chosen != nullptr && *chosen != '\0' ? chosen : "/usr/share/zoneinfo";
+  const std::string_view chosen = environment_variable("TZDIR");
+  const std::filesystem::path folder = chosen.empty() ? "/usr/share/zoneinfo" : chosen;
   std::error_code absent;
   return name.find("//") == std::string_view::npos && std::filesystem::is_regular_file(folder / name, absent);
 }

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -116,11 +117,6 @@ std::vector<Key> typed_keys() {
   return keys;
 }
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 }  // namespace
 
 void require_terminal() {
@@ -133,7 +129,8 @@ Terminal::Terminal() {
   std::setlocale(LC_CTYPE, "");
   int error = 0;
   if (::setupterm(nullptr, STDOUT_FILENO, &error) != OK || ::tigetstr("cup") == nullptr) {
-    throw Error("top cannot draw on the terminal " + quote(variable("TERM")) + ": set TERM" + std::string(kCure));
+    throw Error("top cannot draw on the terminal " + quote(environment_variable("TERM")) + ": set TERM" +
+                std::string(kCure));
   }
   if (::pipe2(bell.data(), O_CLOEXEC | O_NONBLOCK) != 0) throw system_failure("cannot make a pipe");
   // Before ncurses starts, as it then installs no handlers of its own.
@@ -147,7 +144,8 @@ Terminal::Terminal() {
   ::nodelay(stdscr, true);
   ::set_escdelay(kEscapeMilliseconds);
   ::curs_set(0);
-  has_colour_ = variable("NO_COLOR").empty() && ::has_colors() && ::start_color() == OK && ::use_default_colors() == OK;
+  has_colour_ = environment_variable("NO_COLOR").empty() && ::has_colors() && ::start_color() == OK &&
+                ::use_default_colors() == OK;
   for (short ink = 1; has_colour_ && ink < std::ssize(kPens); ++ink) ::init_pair(ink, kPens.at(ink).colour, -1);
   start_afresh();
 }

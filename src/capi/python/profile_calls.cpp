@@ -1,8 +1,7 @@
 // Making, steering and freeing a profile.
 #include <unistd.h>
 
-#include <cstdlib>
-
+#include "base/environment.h"
 #include "capi/boundary.h"
 #include "capi/python/exchange.h"
 #include "capi/python/handle.h"
@@ -31,8 +30,7 @@ std::vector<Level> levels_from(const Node& names, const profile::Settings& setti
   if (names.kind == Node::Kind::kNothing && !settings.levels.empty()) return settings.levels;
   std::vector<Level> levels(profile::kLevels.begin(), profile::kLevels.end());
   if (names.kind == Node::Kind::kNothing) {
-    const char* job = std::getenv("SLURM_JOB_ID");
-    if (job == nullptr || *job == '\0') std::erase(levels, Level::kSlurm);
+    if (environment_variable("SLURM_JOB_ID").empty()) std::erase(levels, Level::kSlurm);
     return levels;
   }
   std::vector<Level> named;
