@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <span>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "base/text.h"
 #include "engine/container_use.h"
@@ -53,7 +53,7 @@ class Attributor {
       }
     }
     if (is_listed(sample)) {
-      list_processes(device, *sample.processes);
+      list_processes(device, sample);
     } else {
       recall_processes(device);
     }
@@ -141,14 +141,21 @@ class Attributor {
     return process;
   }
 
-  void list_processes(Device& device, const std::vector<ProcessReading>& readings) {
-    std::unordered_set<int> just_ended;
+  void list_processes(Device& device, const DeviceSample& sample) {
+    std::unordered_map<int, Role> unfound;
     for (const Process& earlier : earlier_processes(device)) {
-      if (earlier.role != Role::kUnattributed && identity_of(earlier.pid) == nullptr) just_ended.insert(earlier.pid);
+      if (identity_of(earlier.pid) == nullptr) unfound.emplace(earlier.pid, earlier.role);
     }
-    device.processes.reserve(readings.size());
-    for (const ProcessReading& reading : readings) {
-      if (!just_ended.contains(reading.pid)) device.processes.push_back(describe(reading));
+    // While a call hangs, each tick gets the same list. What the tick before left out of it had ended by then.
+    const bool is_repeated = earlier_device(device.info) != nullptr && *sample.read_at < previous_->uptime;
+    const auto has_ended = [&](int pid) {
+      const auto earlier = unfound.find(pid);
+      if (earlier != unfound.end()) return earlier->second != Role::kUnattributed;
+      return is_repeated && identity_of(pid) == nullptr;
+    };
+    device.processes.reserve(sample.processes->size());
+    for (const ProcessReading& reading : *sample.processes) {
+      if (!has_ended(reading.pid)) device.processes.push_back(describe(reading));
     }
   }
 

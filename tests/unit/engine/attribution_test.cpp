@@ -119,6 +119,34 @@ TEST_F(Attribution, AProcessThatJustEndedDoesNotTurnUnattributed) {
   EXPECT_THAT(shares(), ElementsAre());
 }
 
+TEST_F(Attribution, AProcessThatEndsWhileItsDeviceHangsTakesNoShare) {
+  start_process("gpu", {.pid = 1}, {{.user = "ada"}});
+  start_process("gpu", {.pid = 2}, {{.user = "bob"}});
+  tick();
+  hung.insert("gpu");
+  seen.identities.erase(2);
+  for (int interval = 1; interval <= 4; ++interval) {
+    pause(10);
+    const Device device = tick().devices[0];
+    ASSERT_EQ(device.tenants.size(), 1U) << interval;
+    EXPECT_EQ(device.tenants[0].share, kWhole);
+  }
+}
+
+TEST_F(Attribution, AnUnseenProcessKeepsItsShareWhileItsListIsFresh) {
+  tick();
+  pause(10);
+  hung.insert("gpu");
+  tick();
+  // The answer comes late, between two ticks.
+  start_process("gpu", {.pid = 1}, std::nullopt);
+  device("gpu").read_at = seen.uptime + std::chrono::seconds{5};
+  for (int interval = 1; interval <= 3; ++interval) {
+    pause(10);
+    EXPECT_EQ(tick().devices[0].tenants.size(), 1U) << interval;
+  }
+}
+
 TEST_F(Attribution, AJobWithTheWholeDeviceHoldsItsSlicesToo) {
   add_slice("a", 500'000).readings.utilization_ratio = 1;
   add_slice("b", 250'000).readings.utilization_ratio = 0.5;
