@@ -94,7 +94,7 @@ class Agent(ABC):
 
 
 class FastAgent(Agent):
-    interval = 300
+    interval = 600
     round_seconds = 3600
     # It writes once a round.
     may_lose = round_seconds
