@@ -38,7 +38,9 @@ inline double cpus_in_full(const Description& description, Level level) {
       level == Level::kSystem ? description.system_cpus : static_cast<double>(description.affinity.size());
   const auto capacity = description.levels.find(level);
   if (count > 0 || capacity == description.levels.end()) return std::max(count, 1.0);
-  return std::max(capacity->second.cpus, 1.0);
+  // A file may give any figure, or none, and each CPU gets a column.
+  constexpr double kMostCpusInLinux = 8192;
+  return std::fmin(std::fmax(capacity->second.cpus, 1), kMostCpusInLinux);
 }
 
 }  // namespace gauger::profile

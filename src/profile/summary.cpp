@@ -42,11 +42,15 @@ void count_samples(Summary& summary, const Recording& recording, const std::vect
     const auto after = std::ranges::upper_bound(rows, time, {}, &Row::monotonic);
     return after == rows.begin() ? nothing : *std::prev(after);
   };
+  // A file's counts may fall, or be too large to add up.
+  const auto add = [](std::int64_t& sum, std::int64_t more) {
+    sum += std::clamp<std::int64_t>(more, 0, INT64_MAX - sum);
+  };
   for (const Window& window : windows) {
     // The first row is a sample too, though it closes no stretch of time.
     const Row& start = !rows.empty() && window.from <= rows.front().monotonic ? nothing : row_at(window.from);
-    summary.samples += row_at(window.to).ticks - start.ticks;
-    summary.missed_samples += row_at(window.to).missed - start.missed;
+    add(summary.samples, row_at(window.to).ticks - start.ticks);
+    add(summary.missed_samples, row_at(window.to).missed - start.missed);
   }
 }
 

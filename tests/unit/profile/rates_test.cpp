@@ -29,6 +29,18 @@ Machine full_machine() {
   return machine.gpu(0.5, kGiB).gpu(1, 3 * kGiB).cpu(1, 1).gauge(".rss_bytes", 2 * kGiB);
 }
 
+TEST(Rates, HaveAColumnForNoMoreCpusThanANodeCanHave) {
+  const auto last_column = [](double cpus) {
+    Machine machine;
+    machine.description.affinity.clear();
+    machine.description.levels[Level::kProcess].cpus = cpus;
+    return rates_of({machine.cpu(1, 1).at({7, 8})}, Level::kProcess).columns.back();
+  };
+  EXPECT_EQ(last_column(3), "cpu_util_2");
+  EXPECT_EQ(last_column(kUnknown), "cpu_util_0");
+  EXPECT_EQ(last_column(1e308), "cpu_util_8191");
+}
+
 TEST(Rates, HaveJumpersColumnsOrderAndUnits) {
   const Table table = rates_of({full_machine().at({7, 8})}, Level::kProcess);
   EXPECT_EQ(join(table.columns, " "),

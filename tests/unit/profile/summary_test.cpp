@@ -29,6 +29,15 @@ TEST(Summary, CountersAreInterpolatedAndTimeBetweenWindowsIsLeftOut) {
   EXPECT_EQ(summary_of(profile).samples, 11);
 }
 
+TEST(Summary, CountsOfSamplesDoNotWrapRound) {
+  Recording node;
+  node.describe(Machine().description);
+  node.add({.monotonic = 1, .ticks = INT64_MAX, .missed = INT64_MAX});
+  const Summary summary = summary_of({node, node});
+  EXPECT_EQ(summary.samples, INT64_MAX);
+  EXPECT_EQ(summary.missed_samples, INT64_MAX);
+}
+
 TEST(Summary, MeansAreWeightedByTime) {
   const Summary summary = summary_of({Machine().gauge(".rss_bytes", switching(1, 10, 50)).at({0, 1}, {1.125, 1.25})});
   EXPECT_DOUBLE_EQ(*summary.memory_bytes.mean, 18);
