@@ -12,6 +12,7 @@ if(GAUGER_SANITIZE)
   # Half of a test's time in clang goes on these headers. Only programs with the same flags can share them.
   target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <chrono> <filesystem> <future> <random> <ranges>)
   target_compile_options(test_support PUBLIC -fPIE -fno-sanitize=fuzzer-no-link)
+  target_compile_definitions(test_support PUBLIC GAUGER_SANITIZED)
 endif()
 
 add_custom_target(unit_tests)

@@ -162,7 +162,7 @@ void await_program(int pid) {
 
 ::testing::AssertionResult is_about(double seconds, double burned) {
   // What the processes take to start and end, which ASan's memory makes several times as much.
-#ifdef __SANITIZE_ADDRESS__
+#ifdef GAUGER_SANITIZED
   constexpr double kOverhead = 0.2;
 #else
   constexpr double kOverhead = 0.045;
