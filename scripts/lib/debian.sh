@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # The .deb: what `cmake --install` lays out, with the changes that Debian's customs ask for.
 
+# shellcheck source=scripts/lib/layout.sh
+source "$ROOT/scripts/lib/layout.sh"
+
 # The packages whose libraries the files under FOLDER/usr need. dpkg-shlibdeps works only in a source package's folder.
 needed_packages() (
   cd "$1/.." || exit
@@ -13,7 +16,7 @@ needed_packages() (
 # lay_out_for_debian BUILD_FOLDER FOLDER
 lay_out_for_debian() {
   local share=$2/usr/share
-  DESTDIR=$2 cmake --install "$1" --prefix /usr --strip >/dev/null
+  lay_out "$1" "$2/usr"
   [[ -e $share/man/man1/gauger.1 ]] || die "$1 has no man pages; install python3, and run scripts/build"
   gzip -9n "$share"/man/man1/*
   mkdir "$2/etc"

@@ -64,7 +64,9 @@ def version():
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
-    run("cmake", "--install", BUILD, "--prefix", folder / "first")
+    # By component, so that the build's install_manifest.txt stays as it is.
+    for component in set(re.findall(r'COMPONENT STREQUAL "(\w+)"', (BUILD / "cmake_install.cmake").read_text())):
+        run("cmake", "--install", BUILD, "--component", component, "--prefix", folder / "first")
     return moved(folder / "first", folder)
 
 
