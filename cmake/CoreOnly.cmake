@@ -6,6 +6,7 @@ set_target_properties(system::yaml-cpp PROPERTIES IMPORTED_LOCATION ${yaml-cpp_L
 foreach(layer IN LISTS GAUGER_CORE_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()
+add_subdirectory(src/yaml)
 add_subdirectory(sim)
 
 enable_testing()

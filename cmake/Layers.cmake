@@ -1,7 +1,7 @@
 # The folders of src/, from the bottom up. Each may use only those before it.
 set(GAUGER_CORE_LAYERS base model host devices engine health profile sampler capi)
-set(GAUGER_LAYERS ${GAUGER_CORE_LAYERS} settings wire http client kube kubelet ledger imports owners gang views
-                  compat report replay notify api agent hub scheduler plugin modes top cli)
+set(GAUGER_LAYERS ${GAUGER_CORE_LAYERS} yaml settings wire http client kube kubelet ledger imports owners gang
+                  views compat report replay notify api agent hub scheduler plugin modes top cli)
 
 # Most of the compiler's time goes on the standard library's headers, so a library's files are compiled as one. The
 # names that they keep to themselves must therefore differ.

@@ -6,7 +6,7 @@ set(headers ${PROJECT_BINARY_DIR}/layers/sim)
 file(MAKE_DIRECTORY ${headers})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/sim SYMBOLIC)
 target_include_directories(sim_scenario PUBLIC ${headers})
-target_link_libraries(sim_scenario PUBLIC gauger_model PRIVATE system::yaml-cpp)
+target_link_libraries(sim_scenario PUBLIC gauger_model PRIVATE gauger_yaml)
 
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.cpp)
 add_library(gauger_sim STATIC ${host_sources})

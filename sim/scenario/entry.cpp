@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "yaml/limits.h"
 
 namespace gauger::sim {
 namespace {
@@ -45,7 +46,9 @@ Entry Entry::load(const std::string& file) {
   try {
     const Source top{file, "", 1, {}};
     Entry root = top.child("the scenario", YAML::Node{});
-    for (const auto& document : YAML::LoadAll(read_file(file, kLongestFile))) {
+    const std::string text = read_file(file, kLongestFile);
+    yaml::check_limits(text, file);
+    for (const auto& document : YAML::LoadAll(text)) {
       const Entry next = top.child("the scenario", document);
       if (root && next) next.refuse("must be one YAML document; remove the --- above this line");
       if (next) root = next;

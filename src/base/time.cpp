@@ -51,8 +51,11 @@ class SystemClock final : public Clock {
 
 Duration parse_duration(std::string_view text) {
   const auto milliseconds = read_milliseconds(trim(text));
-  if (!milliseconds || *milliseconds < 0 || *milliseconds > 1000.0 * kEndOfTime) {
+  if (!milliseconds || *milliseconds < 0) {
     throw UsageError(quote(text) + " is not a duration; write it like 500ms, 30s, 12h or 7d");
+  }
+  if (*milliseconds > 1000.0 * kEndOfTime) {
+    throw UsageError(quote(text) + " is longer than the limit of " + format_duration(std::chrono::seconds{kEndOfTime}));
   }
   return Duration{std::llround(*milliseconds)};
 }

@@ -18,6 +18,15 @@ constexpr Seconds kLongestReplayRule = 30 * kDay;
 
 constexpr std::string_view kFleetCure = "give --fleet, such as 100x8 for 100 nodes of 8 GPUs, or --fleet-file";
 
+// Names the flag in what `read` refuses.
+auto naming_flag(const std::string& flag, const auto& read) {
+  try {
+    return read();
+  } catch (const UsageError& error) {
+    throw UsageError("--" + flag + ": " + error.what());
+  }
+}
+
 std::int64_t gpus_in_flag(const std::string& flag, const std::string& text, std::int64_t most) {
   const std::int64_t gpus = parse_number<std::int64_t>(text).value_or(0);
   if (gpus >= 1 && gpus <= most) return gpus;
@@ -26,7 +35,7 @@ std::int64_t gpus_in_flag(const std::string& flag, const std::string& text, std:
 
 Seconds seconds_in_flag(const Arguments& arguments, const std::string& flag, Seconds least, Seconds usual) {
   if (!arguments.has(flag)) return usual;
-  const Duration length = parse_duration(arguments.value(flag));
+  const Duration length = naming_flag(flag, [&] { return parse_duration(arguments.value(flag)); });
   const Seconds seconds = std::chrono::floor<std::chrono::seconds>(length).count();
   if (length == std::chrono::seconds{seconds} && seconds >= least && seconds <= kLongestReplayRule) return seconds;
   throw UsageError("--" + flag + " takes whole seconds from " + format_duration(std::chrono::seconds{least}) +
@@ -62,7 +71,9 @@ std::vector<std::int64_t> added_gpus_of(const Arguments& arguments) {
 
 replay::Nodes given_nodes(const Arguments& arguments) {
   replay::Nodes nodes;
-  for (const std::string& text : arguments.values("fleet")) replay::add_nodes(nodes, text);
+  for (const std::string& text : arguments.values("fleet")) {
+    naming_flag("fleet", [&] { replay::add_nodes(nodes, text); });
+  }
   for (const std::string& file : arguments.values("fleet-file")) replay::add_nodes_of_file(nodes, file);
   return nodes;
 }
@@ -121,6 +132,9 @@ int run_replay(const Arguments& arguments) {
                 (workload.passed_over.empty() ? "" : "; there are only " + join(workload.passed_over, ", ")));
   }
   if (nodes.empty()) throw UsageError("the ledger knows no nodes of that time; " + std::string(kFleetCure));
+  for (const std::int64_t added : added_gpus) {
+    naming_flag("add-gpus " + std::to_string(added), [&] { replay::with_more_gpus(nodes, added); });
+  }
   if (rules.gpus_per_pod == 0) rules.gpus_per_pod = replay::usual_size(nodes);
 
   const auto comparison = [&] {

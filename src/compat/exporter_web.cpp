@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "yaml/limits.h"
 
 namespace gauger::compat {
 namespace {
@@ -92,7 +93,9 @@ bool matches(const std::string& password, const std::string& hash) {
 WebConfig read_web_config(const std::filesystem::path& file) {
   WebConfig config;
   try {
-    const YAML::Node top = YAML::Load(read_file(file, kLongestFile));
+    const std::string text = read_file(file, kLongestFile);
+    yaml::check_limits(text, file);
+    const YAML::Node top = YAML::Load(text);
     for (const auto& entry : as_map(top)) {
       const std::string key = entry.first.Scalar();
       if (key == "tls_server_config") {

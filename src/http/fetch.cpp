@@ -10,6 +10,7 @@
 #include "http/limits.h"
 #include "http/listener.h"
 #include "http/target.h"
+#include "http/tls.h"
 
 namespace gauger::http {
 namespace {
@@ -26,6 +27,7 @@ class Transfer {
     set(CURLOPT_WRITEFUNCTION, &Transfer::keep);
     set(CURLOPT_WRITEDATA, &response_.body);
     if (!peer.authority_file.empty()) {
+      check_pem_size(peer.authority_file);
       set(CURLOPT_CAINFO, peer.authority_file.c_str());
       set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
     }

@@ -42,8 +42,8 @@ Response failure(const std::exception& error) {
   return text_response(500, error.what());
 }
 
-Response busy(const std::string& what) {
-  Response response = text_response(503, "too many " + what + ": try again shortly");
+Response busy(const std::string& what, const std::string& limit) {
+  Response response = text_response(503, "too many " + what + " (the limit is " + limit + "): try again shortly");
   response.headers.emplace_back("Retry-After", "1");
   return response;
 }
@@ -144,7 +144,8 @@ struct Server::State {
     for (const auto& weak : connections) {
       if (const auto connection = weak.lock()) held += connection->admitted_bytes();
     }
-    return held > kMaxHeldBodyBytes ? busy("long requests are under way") : admission;
+    if (held <= kMaxHeldBodyBytes) return admission;
+    return busy("long requests are under way", std::to_string(kMaxHeldBodyBytes) + " bytes");
   }
 
   void dispatch(const std::shared_ptr<Connection>& connection, Request request) {
@@ -152,7 +153,8 @@ struct Server::State {
       if (!service.is_slow(request)) return deliver(*connection, answer(request));
       const std::size_t lane = service.lane_of(request);
       if (!queue(pools.at(lane), connection, std::move(request))) {
-        connection->reply(busy(std::string(capacity.lanes[lane].name) + " are under way"));
+        const Lane& full = capacity.lanes[lane];
+        connection->reply(busy(std::string(full.name) + " are waiting", std::to_string(full.most_waiting)));
       }
     } catch (const std::exception& error) {
       connection->reply(failure(error));
@@ -170,7 +172,7 @@ struct Server::State {
 
   void deliver(Connection& connection, Response response) const {
     const bool is_refused = response.stream && streams().size() >= kMaxStreams;
-    connection.reply(is_refused ? busy("streams are open") : std::move(response));
+    connection.reply(is_refused ? busy("streams are open", std::to_string(kMaxStreams)) : std::move(response));
   }
 
   Response answer(const Request& request) {

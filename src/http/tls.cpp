@@ -9,6 +9,8 @@
 namespace gauger::http {
 namespace {
 
+constexpr std::uintmax_t kLongestPemFile = std::uintmax_t{4} << 20;
+
 [[noreturn]] void fail(const std::string& kind, const std::filesystem::path& file, const std::string& wanted) {
   const unsigned long code = ERR_get_error();
   ERR_clear_error();
@@ -20,11 +22,22 @@ namespace {
 
 }  // namespace
 
+void check_pem_size(const std::filesystem::path& file) {
+  std::error_code unreadable;
+  const auto status = std::filesystem::status(file, unreadable);
+  if (unreadable) return;
+  if (std::filesystem::is_regular_file(status) && std::filesystem::file_size(file) <= kLongestPemFile) return;
+  throw Error("cannot use " + printable(file.string()) + " for TLS: it must be a regular file of at most " +
+              count_of(kLongestPemFile, "byte"));
+}
+
 TlsContext load_tls(const Tls& files) {
   if (files.certificate_file.empty() && files.key_file.empty()) return {nullptr, SSL_CTX_free};
   if (files.certificate_file.empty() || files.key_file.empty()) {
     throw UsageError("TLS needs both a certificate file and a key file");
   }
+  check_pem_size(files.certificate_file);
+  check_pem_size(files.key_file);
   TlsContext context{SSL_CTX_new(TLS_server_method()), SSL_CTX_free};
   if (!context) throw Error("cannot start OpenSSL: check its configuration");
   if (SSL_CTX_get_min_proto_version(context.get()) < TLS1_2_VERSION) {

@@ -53,8 +53,10 @@ class Table {
       throw Error(fmt::format("{} has columns of fixed width; {}", input_.name(), reader_.how_to_make_input()));
     }
     layout_ = find_layout(opening_, dialect_);
-    if (!layout_)
-      throw Error(fmt::format("{} has no separated columns; {}", input_.name(), reader_.how_to_make_input()));
+    if (!layout_) {
+      throw Error(fmt::format("{} has no separated columns in its first {} lines; {}", input_.name(), kOpeningLines,
+                              reader_.how_to_make_input()));
+    }
     const bool has_header = dialect_.columns.empty();
     const std::size_t titles = layout_->lines_before_rows - (has_header ? 1 : 0);
     start_columns(opening_places_[has_header ? titles : 0].number);

@@ -42,7 +42,8 @@ class Tally {
       if (counts.total) throw Error(quote(entry) + " gives a second total");
       counts.total = *count * kWhole;
     } else if (counts.typed.size() == kMostDeviceTypes || name.size() > kLongestName) {
-      throw Error(quote(entry) + " is past the limit on the number of types or the length of their names");
+      throw Error(fmt::format("{} is past the limit of {} types, or of {} bytes in a type's name", quote(entry),
+                              kMostDeviceTypes, kLongestName));
     } else {
       counts.typed.push_back({valid_utf8(to_lower(name)), *count * kWhole});
     }

@@ -1,1 +1,1 @@
-gauger_layer(kube USES http wire LIBRARIES CURL::libcurl system::cctz system::yaml-cpp)
+gauger_layer(kube USES http wire yaml LIBRARIES CURL::libcurl system::cctz)

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "kube/limits.h"
+#include "yaml/limits.h"
 
 namespace gauger::kube {
 namespace {
@@ -40,6 +41,7 @@ wire::Json json_of_yaml(const YAML::Node& node, std::size_t& count) {
 Section Section::of_file(const std::filesystem::path& file) {
   const std::string text = read_file(file, kMaxKubeconfigBytes);
   try {
+    yaml::check_limits(text, file);
     const YAML::Node top = YAML::Load(text);
     if (!top.IsMap() && !top.IsNull()) throw Error(place_in(file, top.Mark()) + "this is not a kubeconfig");
     return {std::filesystem::absolute(file), top};

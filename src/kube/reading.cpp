@@ -47,7 +47,8 @@ Container container_of(const Json& spec, std::span<const Json> statuses, Contain
     container.kind = Container::Kind::kSidecar;
   }
   for (const auto& [resource, amount] : names_at(spec, "resources.limits", is_extended_resource)) {
-    if (const auto whole = whole_quantity(amount)) container.limits.emplace(resource, *whole);
+    // The API server checks the form, so one that cannot be read is too large, and must not pass for none.
+    container.limits.emplace(resource, whole_quantity(amount).value_or(INT64_MAX));
   }
   const auto status =
       std::ranges::find(statuses, container.name, [](const Json& each) { return text_at(each, "name"); });

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 
 #include "base/text.h"
+#include "http/tls.h"
 
 namespace gauger::notify {
 namespace {
@@ -63,6 +64,7 @@ Transfer::Transfer(const Url& url, const settings::Settings& settings)
   // A cluster often reaches a chat service only by `https_proxy`.
   if (url.is_loopback || url.scheme.starts_with("smtp")) set(CURLOPT_PROXY, "");
   if (!settings.send_authority_file.empty()) {
+    http::check_pem_size(settings.send_authority_file);
     // The system's folder stays trusted: a private relay and a public webhook often go together.
     set(CURLOPT_CAINFO, settings.send_authority_file.c_str());
   }

@@ -24,7 +24,9 @@ Share share_of_percent(std::int64_t percent) { return std::min(percent, kAllPerc
 
 std::int64_t limit_of(const kube::Container& container, std::string_view resource) {
   const auto limit = container.limits.find(resource);
-  return limit == container.limits.end() ? 0 : std::clamp<std::int64_t>(limit->second, 0, kMostAsked);
+  if (limit == container.limits.end()) return 0;
+  if (limit->second > kMostAsked) throw Error("the pod asks for more than 2^42 of " + printable(resource));
+  return std::max<std::int64_t>(limit->second, 0);
 }
 
 struct HamiResources {

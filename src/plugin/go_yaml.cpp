@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "yaml/limits.h"
 
 namespace gauger::plugin {
 namespace {
@@ -88,6 +89,7 @@ void read_yaml(const std::filesystem::path& file, const std::function<void(const
     return file.string() + ":" + std::to_string(std::max(error.mark.line, 0) + 1) + ": ";
   };
   try {
+    yaml::check_limits(text, file);
     std::optional<Field> top;
     for (const YAML::Node& document : YAML::LoadAll(text)) {
       if (document.IsNull()) continue;

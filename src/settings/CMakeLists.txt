@@ -1,1 +1,1 @@
-gauger_layer(settings USES profile LIBRARIES fmt::fmt system::cctz system::yaml-cpp)
+gauger_layer(settings USES profile yaml LIBRARIES fmt::fmt system::cctz)

@@ -96,7 +96,9 @@ void read_smtp_tls(Settings& settings, const std::string& text) {
 
 std::string mail_address_of(std::string_view text) {
   if (is_mail_address(trim(text))) return std::string(trim(text));
-  throw UsageError(quote(text) + " is not a mail address; write one alone and in ASCII, like ops@example.org");
+  throw UsageError(quote(text) +
+                   " is not a mail address; write one alone and in ASCII, like ops@example.org, with at most 64 bytes "
+                   "before the @ and 189 after it");
 }
 
 void read_mail_to(Settings& settings, const std::vector<std::string>& entries) {

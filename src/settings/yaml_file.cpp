@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "settings/findings_section.h"
 #include "settings/keys.h"
+#include "yaml/limits.h"
 
 namespace gauger::settings {
 namespace {
@@ -143,6 +144,7 @@ profile::Node read_yaml_file(Settings& settings, const Places& places) {
     return settings.file.string() + ":" + std::to_string(error.mark.line + 1) + ": ";
   };
   try {
+    yaml::check_limits(text, settings.file);
     std::optional<profile::Node> section;
     for (const YAML::Node& document : YAML::LoadAll(text)) {
       if (document.IsNull()) continue;

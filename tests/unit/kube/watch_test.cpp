@@ -336,6 +336,13 @@ TEST(Controllers, AreFollowedThroughCustomKindsToTheTop) {
                                        "/apis/x.io/v1/namespaces/ns/studies/s"));
 }
 
+TEST(Controllers, AreFollowedOnlySoFar) {
+  const auto job = [](int step) { return Controller{"batch/v1", "Job", "j", std::to_string(step)}; };
+  ScriptedApi api;
+  for (int step = 0; step <= kMaxControllerSteps; ++step) api.will_answer(owned(job(step).uid, job(step + 1)));
+  EXPECT_EQ(top_controller(api, "ns", job(0), {}), job(kMaxControllerSteps));
+}
+
 TEST(Controllers, EndAtOneThatIsGoneForbiddenReplacedOrInALoop) {
   const Controller set{"apps/v1", "ReplicaSet", "r", "1"};
   const Controller deployment{"apps/v1", "Deployment", "d", "2"};
@@ -373,7 +380,8 @@ TEST(Reading, KeepsWhatIsUsedOfAPod) {
       "ownerReferences": [{"kind": "ConfigMap", "name": "c"},
                           {"apiVersion": "batch/v1", "kind": "Job", "name": "j", "uid": "ju", "controller": true}]},
     "spec": {"resourceClaims": [{"name": "gpu"}], "ephemeralContainers": [{"name": "debug"}],
-      "containers": [{"name": "main", "resources": {"limits": {"cpu": "500m", "x.io/gpu": "2", "x.io/memory": "32k"}}}],
+      "containers": [{"name": "main", "resources": {"limits": {"cpu": "500m", "x.io/gpu": "2", "x.io/memory": "32k",
+                                                                "x.io/vast": "1e30"}}}],
       "initContainers": [{"name": "fetch"}, {"name": "proxy", "restartPolicy": "Always"}]},
     "status": {"phase": "Running",
       "conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": "2026-01-01T00:09:00Z"},
@@ -395,7 +403,10 @@ TEST(Reading, KeepsWhatIsUsedOfAPod) {
                      .controller = Controller{"batch/v1", "Job", "j", "ju"},
                      .containers = {{"fetch", Kind::kInit},
                                     {"proxy", Kind::kSidecar, {"p1"}},
-                                    {"main", Kind::kRegular, {"m2", "m1"}, {{"x.io/gpu", 2}, {"x.io/memory", 32'000}}},
+                                    {"main",
+                                     Kind::kRegular,
+                                     {"m2", "m1"},
+                                     {{"x.io/gpu", 2}, {"x.io/memory", 32'000}, {"x.io/vast", INT64_MAX}}},
                                     {"debug", Kind::kEphemeral}},
                      .has_resource_claims = true,
                      .phase = "Running",

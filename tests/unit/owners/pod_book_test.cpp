@@ -136,6 +136,7 @@ TEST_F(Pods, AnAnnotationThatDoesNotFitIsNamedAndNotBilled) {
   const std::vector<std::pair<kube::Pod, std::string>> cases{
       {pod_with(ascend(2), {{kAscendKey, "A,Ascend910B3,65536,0:;"}}), "as many devices"},
       {pod_with(ascend(1), {{kAscendKey, "A,Ascend910B3,-5,0:;"}}), "is not like"},
+      {pod_with(ascend(1, (std::int64_t{1} << 42) + 1), {{kAscendKey, "A,Ascend910B3,5,0:;"}}), "more than 2^42"},
       {pod_with(ascend(1), {{kAscendKey, "C,Ascend910B3,5,0:;"}}), "does not have"},
       {pod_with({{"nvidia.com/gpu", 2}}, {{kKoordinatorKey, R"({"gpu":[{"minor":0}]})"}}), "as many devices"},
       {pod_with({{"nvidia.com/gpu", 1}}, {{kKoordinatorKey, "[1"}}), "JSON"},

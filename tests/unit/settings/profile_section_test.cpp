@@ -101,7 +101,7 @@ TEST_F(ProfileSection, AMistakeIsNamedWithItsLine) {
       {plot + "{columns: [memory, pss]}", "write three"},
       {plot + "{column: a, ylim: [5, 1]}", "write the lower end and then the higher"},
       {plot + "{series: [{column: a, color: 'red;x'}]}", "'red;x' is not a colour"},
-      {"  plots: &self {subsets: *self}", "10,000 values at most, 16 deep"}};
+      {"  plots: &self {subsets: *self}", "this alias is inside its own anchor"}};
   for (const auto& [section, cause] : cases) EXPECT_THAT(refusal(section), HasSubstr(cause)) << section;
 }
 

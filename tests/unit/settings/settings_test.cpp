@@ -113,7 +113,7 @@ TEST_F(SettingsFile, EachMistakeIsToldWithItsLine) {
       {"cluster: a\n---\ncluster: b", ":3: a second document"},
       {"cluster = a", ":1: write `key: value` here"},
       {"cluster: a\nprices: [", "this is not YAML"},
-      {"cluster: " + std::string(5000, '['), "this is not YAML"}};
+      {"cluster: " + std::string(5000, '['), ":1: it is nested deeper than the limit"}};
   for (const auto& [text, message] : cases) EXPECT_THAT(refusal(text), HasSubstr(message)) << text;
 }
 

@@ -79,7 +79,7 @@ TEST_F(ScenarioTest, NamesTheLineAndCauseOfAMistake) {
 
 TEST_F(ScenarioTest, RefusesWhatIsPastALimit) {
   EXPECT_THAT(error_in(std::string(1 << 20, '#') + "\n"), HasSubstr("s.yaml"));
-  EXPECT_THAT(error_in(std::string(100'000, '[')), HasSubstr("s.yaml:1: this is not YAML"));
+  EXPECT_THAT(error_in(std::string(100'000, '[')), HasSubstr("s.yaml:1: it is nested deeper than the limit"));
   EXPECT_THAT(error_in("node: " + std::string(1025, 'n')), HasSubstr("node is longer than 1,024 bytes"));
   std::string devices = "devices:\n";
   for (int i = 0; i < 64; ++i) devices += "  - {}\n";

@@ -1,0 +1,1 @@
+gauger_layer(yaml USES base LIBRARIES system::yaml-cpp)
