@@ -142,8 +142,9 @@ std::vector<Command> import_commands() {
        .run = [](const Arguments& arguments) { return run("csv", imports::read_csv, arguments); },
        .glossary =
            "Fields:\n"
-           "  A table needs start, gpus, and end or duration. A column that is named like a field needs no --map.\n"
-           "  Reports show cluster, user, account, namespace, job, job_name, node, model, partition, qos and state."}};
+           "  start, gpus                   Required. A column that is named like a field needs no --map\n"
+           "  end, duration                 One of them is required\n"
+           "  user, account, job, model     What reports group and price by, as are node, partition, qos and others"}};
 }
 
 }  // namespace gauger::cli

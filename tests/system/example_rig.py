@@ -199,6 +199,7 @@ class Rig:
 
     def _try(self, home, words):
         text = " ".join(words)
+        words = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
         command = [self._private(flag, word) for flag, word in zip(["", *words], words, strict=False)]
         if text.startswith("gauger demo --serve"):
             command += ["--listen", ANY_PORT]
