@@ -35,6 +35,7 @@ FROM_WITHIN = [
     ("HTTP", "Reports, cards", "unit/http", "SlowRequestsHoldUpNoQuickOne", "src/http", "kMaxSlowWaiting"),
     ("HTTP", "A request's time", "unit/ledger", "ADeadlineEndsAWait", "src/api", "kLongestQuery"),
     ("Hub", "Other reads", "unit/http", "SlowRequestsHoldUpNoQuickOne", "src/hub", '"look-ups", 2'),
+    ("Hub", "Events, and ended", "unit/ledger", "AHubKeepsOnlyTheNewest", "src/ledger", "kMostClusterRecords"),
     ("Agent", "Events that a listener", "unit/engine", "OneWhoFallsBehindIsTold", "src/model", "kMostRecords"),
     ("Agent", "Events, and ended", "unit/ledger", "OnlyTheNewestEventsAreKept", "src/model", "kMostRecords"),
     ("Agent", "XIDs", "unit/devices", "WhatIsPastTheQueuesLimitIsCounted", "src/devices", "kLimit"),

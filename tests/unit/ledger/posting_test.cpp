@@ -1,3 +1,4 @@
+#include "ledger/history.h"
 #include "unit/ledger/books.h"
 
 namespace gauger::test {
@@ -133,6 +134,22 @@ TEST_F(Posting, OnlyTheNewestEventsAreKept) {
   ledger::post(ledger, postings);
   EXPECT_EQ(rows_in("events"), kMostRecords);
   EXPECT_EQ(ledger.latest_events(1).at(0).time, postings.events.back().time);
+}
+
+TEST_F(Posting, AHubKeepsOnlyTheNewestRecords) {
+  ledger::Database& database = ledger.database();
+  const std::string numbers = "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < " +
+                              std::to_string(ledger::kMostClusterRecords + 5) + ") INSERT INTO ";
+  database.execute(numbers +
+                   "events (milliseconds, id, node, kind, device_uuid, message, json)"
+                   " SELECT n, n, 'n1', 'clock_step', '', '', '' FROM numbers");
+  database.execute(numbers +
+                   "processes (ended, device_id, pid, started, run_id, name) SELECT n, 1, 1, 0, 1, '' FROM numbers");
+  ledger::trim_history(ledger);
+  EXPECT_EQ(rows_in("events"), ledger::kMostClusterRecords);
+  EXPECT_EQ(rows_in("events WHERE milliseconds <= 5"), 0);
+  EXPECT_EQ(rows_in("processes"), ledger::kMostClusterRecords);
+  EXPECT_EQ(rows_in("processes WHERE ended <= 5"), 0);
 }
 
 }  // namespace
