@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include <array>
+#include <climits>
 #include <csignal>
 #include <cstdlib>
+#include <thread>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -42,6 +44,11 @@ class Child {
     wait();
   }
 
+  bool is_running() const {
+    siginfo_t end{};
+    return ::waitid(P_PID, pid_, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0;
+  }
+
   int wait() {
     int status = 0;
     while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
@@ -62,15 +69,19 @@ void run_program(const Invocation& invocation, const std::function<void(std::str
   Pipe output;
   Pipe errors;
   Child child(invocation, std::move(output.writer), std::move(errors.writer));
+  // As poll takes them. Throws if there are none.
+  const auto milliseconds_left = [&] {
+    if (!invocation.timeout) return -1;
+    const auto left = (started + *invocation.timeout - system_clock().uptime()).count();
+    if (left <= 0) throw Error(program + " gave no answer in " + format_duration(*invocation.timeout));
+    return static_cast<int>(std::min<Duration::rep>(left, INT_MAX));
+  };
 
   std::string complaint;
   std::vector<char> block(1 << 16);
   std::array<pollfd, 2> streams{{{output.reader.get(), POLLIN, 0}, {errors.reader.get(), POLLIN, 0}}};
   while (streams[0].fd >= 0 || streams[1].fd >= 0) {
-    const auto left = invocation.timeout ? (started + *invocation.timeout - system_clock().uptime()).count() : -1;
-    if (invocation.timeout && left <= 0)
-      throw Error(program + " gave no answer in " + format_duration(*invocation.timeout));
-    if (::poll(streams.data(), streams.size(), static_cast<int>(left)) <= 0) continue;
+    if (::poll(streams.data(), streams.size(), milliseconds_left()) <= 0) continue;
     for (pollfd& stream : streams) {
       if (stream.revents == 0) continue;
       const ssize_t count = ::read(stream.fd, block.data(), block.size());
@@ -84,6 +95,8 @@ void run_program(const Invocation& invocation, const std::function<void(std::str
     }
   }
 
+  // It may have closed its streams and gone on running.
+  while (child.is_running() && milliseconds_left() > 0) std::this_thread::sleep_for(Duration{1});
   const int status = child.wait();
   if (status == 0) return;
   std::string reason = printable(split(trim(complaint), '\n').front());

@@ -22,5 +22,12 @@ TEST(Subprocess, AFailureNamesItsCause) {
   EXPECT_EQ(error_of([] { output_of({{"sleep", "600"}, {}, Duration{20}}, 100); }), "sleep gave no answer in 20ms");
 }
 
+TEST(Subprocess, TheTimeoutHoldsAfterTheProgramHasClosedItsStreams) {
+  EXPECT_EQ(error_of([] { output_of({{"sh", "-c", "exec sleep 600 >&- 2>&-"}, {}, Duration{200}}, 100); }),
+            "sh gave no answer in 200ms");
+  EXPECT_EQ(error_of([] { output_of({{"sh", "-c", "exec >&- 2>&-; sleep 0.05; exit 3"}, {}, Duration{60'000}}, 100); }),
+            "sh failed: exit status 3");
+}
+
 }  // namespace
 }  // namespace gauger
