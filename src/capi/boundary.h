@@ -33,7 +33,7 @@ Thing& needed(Thing* pointer, const char* name) {
 // Of a view of a whole literal, after which there is a zero.
 inline const char* literal_of(std::string_view literal) { return literal.data(); }
 
-// Waits for `work` on a thread that blocks every signal, as will those that it starts, while the caller goes on taking
+// Waits for `work` on a thread that blocks signals, as will those that it starts, while the caller goes on taking
 // its own. Throws what `work` throws.
 void do_deafly(const std::function<void()>& work);
 

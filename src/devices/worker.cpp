@@ -1,29 +1,13 @@
 #include "devices/worker.h"
 
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <mutex>
 #include <thread>
 
+#include "base/signals_blocked.h"
+
 namespace gauger::devices {
-namespace {
-
-// A thread inherits its mask, and a signal handed to one that is stuck in the kernel would never be seen.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t all;
-    ::sigfillset(&all);
-    ::pthread_sigmask(SIG_SETMASK, &all, &before_);
-  }
-  ~SignalsBlocked() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
-
-}  // namespace
 
 struct Worker::Queue {
   std::mutex mutex;
@@ -42,6 +26,7 @@ struct Worker::Queue {
 };
 
 Worker::Worker() : queue_(std::make_shared<Queue>()) {
+  // A signal handed to a thread that is stuck in the kernel would never be seen.
   const SignalsBlocked blocked;
   std::thread([queue = queue_] {
     while (const auto job = queue->next()) job();

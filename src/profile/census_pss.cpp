@@ -4,10 +4,8 @@
 
 #include <cerrno>
 #include <condition_variable>
-#include <csignal>
 #include <ctime>
 #include <mutex>
-#include <thread>
 
 namespace gauger::profile::census {
 namespace {
@@ -85,13 +83,7 @@ struct Pss::Shared {
 };
 
 Pss::Pss(const std::filesystem::path& proc_root) : shared_(std::make_shared<Shared>(proc_root)) {
-  std::thread([shared = shared_] {
-    // They are for the program that we are a part of.
-    sigset_t signals;
-    ::sigfillset(&signals);
-    ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-    shared->run();
-  }).detach();
+  worker_.post([shared = shared_] { shared->run(); });
 }
 
 Pss::~Pss() {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "devices/worker.h"
 #include "profile/census_survey.h"
 
 namespace gauger::profile::census {
@@ -30,6 +31,7 @@ class Pss {
   std::shared_ptr<Shared> shared_;
   std::array<Sum, 3> held_;
   double started_at_ = kNever;
+  devices::Worker worker_;
 };
 
 }  // namespace gauger::profile::census

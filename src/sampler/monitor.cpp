@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
 
 #include "base/error.h"
+#include "base/signals_blocked.h"
 #include "base/text.h"
 #include "sampler/child.h"
 #include "sampler/requests.h"
@@ -29,22 +29,6 @@ constexpr Duration kFirstRowPatience{20'000};
 constexpr const char* kPythonSampler =
     "import sys; sys.path[:] = filter(None, sys.path); import runpy; "
     "runpy.run_module('gauger.sampler', run_name='__main__', alter_sys=True)";
-
-// Threads that start meanwhile leave every signal to the host program's own, but for those of a fault.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t blocked;
-    ::sigfillset(&blocked);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) ::sigdelset(&blocked, fault);
-    ::pthread_sigmask(SIG_BLOCK, &blocked, &before_);
-  }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  ~SignalsBlocked() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
 
 bool is_in_python(const profile::CollectorChoice& collector) { return !collector.python.empty(); }
 bool needs_python(const profile::Plan& plan) { return std::ranges::any_of(plan.collectors, is_in_python); }
