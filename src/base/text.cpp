@@ -98,7 +98,8 @@ std::string quote(std::string_view text) {
 
 std::string count_of(std::int64_t count, std::string_view noun) {
   std::string text = std::to_string(count);
-  for (auto place = std::ssize(text) - 3; place > 0; place -= 3) text.insert(text.begin() + place, ',');
+  for (auto place = std::ssize(text) - 3; place > (count < 0 ? 1 : 0); place -= 3)
+    text.insert(text.begin() + place, ',');
   return text.append(" ").append(noun).append(count == 1 ? "" : "s");
 }
 

@@ -31,6 +31,7 @@ TEST(Text, AQuoteIsShort) { EXPECT_EQ(quote(std::string(1000, 'x')).size(), 85U)
 TEST(Text, CountsAreGroupedAndAgree) {
   EXPECT_EQ(count_of(1, "row"), "1 row");
   EXPECT_EQ(count_of(1234567, "row"), "1,234,567 rows");
+  EXPECT_EQ(count_of(-123456, "row"), "-123,456 rows");
 }
 
 }  // namespace
