@@ -31,7 +31,7 @@ std::vector<AscendChip> AscendChips::list(Duration uptime) {
     dcmi::Chip& chip = *chips_.emplace_back(std::static_pointer_cast<dcmi::Chip>(probe));
     const auto level = chip.read_alarm_level(uptime);
     const DeviceInfo info = chip.placeholder();
-    if (info.uuid.starts_with(kUnidentified) || !info.minor || chip.name().empty()) continue;
+    if (!info.is_identified() || !info.minor || chip.name().empty()) continue;
     known.push_back({info.uuid, chip.name(), chip.address().card, chip.address().chip, *info.minor, level});
   }
   if (known.empty()) throw Error("no chip says who it is; see what `npu-smi info` and the kernel's log say");

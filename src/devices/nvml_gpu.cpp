@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "devices/nvml_processes.h"
+#include "devices/sysfs.h"
 
 namespace gauger::devices::nvml {
 namespace {
@@ -47,13 +47,8 @@ void read_utilization(Visit& visit, Device gpu, DeviceSample& sample) {
 }
 
 Figure available_host_bytes() {
-  constexpr std::string_view kLabel = "MemAvailable:";
-  const std::string text = try_read_file("/proc/meminfo", 1 << 16).value_or("");
-  for (const std::string_view line : split(text, '\n')) {
-    if (!line.starts_with(kLabel)) continue;
-    return scaled(parse_number<double>(split(trim(line.substr(kLabel.size())), ' ').front()), 1024);
-  }
-  return std::nullopt;
+  const std::string text = read_attribute("/proc/meminfo").value_or("");
+  return scaled(parse_number<double>(split(value_in(text, "MemAvailable", ':'), ' ').front()), 1024);
 }
 
 void use_host_memory(DeviceSample& sample) {

@@ -28,7 +28,7 @@ struct DeviceInfo {
   std::string vendor;
   // A slice has its parent's.
   std::string model;
-  // The N of /dev/nvidiaN or /dev/davinciN. A slice has its parent's.
+  // The N of /dev/nvidiaN, /dev/davinciN or /dev/dri/renderDN. A slice has its parent's.
   std::optional<int> minor;
   std::string pci_bus_id;
   // Its part of the physical device's compute units.

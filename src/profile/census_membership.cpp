@@ -2,8 +2,7 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
-
+#include "base/environment.h"
 #include "base/error.h"
 #include "host/cgroup.h"
 
@@ -43,8 +42,9 @@ Membership::Membership(const Plan& plan, const Proc& proc)
 
   job_ = job_signs(proc.read(watched_, "cgroup").value_or(""), proc.read(watched_, "environ").value_or(""));
   // The file lacks what a process has set since it started, but we have inherited that.
-  const char* inherited = std::getenv("SLURM_JOB_ID");
-  if (!job_.any() && inherited != nullptr && (watched_ == ::getpid() || watched_ == ::getppid())) job_.id = inherited;
+  if (!job_.any() && (watched_ == ::getpid() || watched_ == ::getppid())) {
+    job_.id = environment_variable("SLURM_JOB_ID");
+  }
   if (plan.has(Level::kSlurm) && !job_.any()) {
     throw Error("process " + number + " is in no Slurm job; leave out the level slurm");
   }

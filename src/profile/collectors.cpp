@@ -13,7 +13,6 @@ namespace gauger::profile {
 namespace {
 
 constexpr int kMostUsersCollectors = 64;
-constexpr Duration kLongestCollectorInterval = std::chrono::hours{1};
 
 // How many seconds the user's collectors are waited for. No tick is at stake before the first row or at the last.
 constexpr double kOpeningPatience = 5;

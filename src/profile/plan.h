@@ -14,6 +14,7 @@ namespace gauger::profile {
 
 inline constexpr Duration kShortestInterval{10};
 inline constexpr Duration kLongestInterval = std::chrono::minutes{1};
+inline constexpr Duration kLongestCollectorInterval = std::chrono::hours{1};
 
 inline constexpr auto kBuiltInCollectors =
     std::to_array<std::string_view>({"cpu", "memory", "io", "network", "gpu", "pss"});

@@ -1,8 +1,7 @@
 #include "profile/settings.h"
 
-#include <cstdlib>
-
 #include "base/duration_range.h"
+#include "base/environment.h"
 #include "base/text.h"
 
 namespace gauger::profile {
@@ -27,8 +26,8 @@ std::vector<Level> levels_of(const Node& node) {
 fs::path file_of(const Node& node, const std::string& text, const fs::path& folder) {
   if (text.empty()) throw Refusal(node, "it is empty");
   if (!text.starts_with("~/")) return (folder / text).lexically_normal();
-  const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe): we never change the environment.
-  if (home == nullptr) throw Refusal(node, "HOME is not set; write the whole path");
+  const std::string_view home = environment_variable("HOME");
+  if (home.empty()) throw Refusal(node, "HOME is not set; write the whole path");
   return fs::path(home) / text.substr(2);
 }
 
@@ -61,7 +60,7 @@ std::optional<CollectorChoice> collector_of(const Node& node, const fs::path& fo
     if (!is_ours) keys.insert(keys.end(), {"python", "library", "options"});
     for (const Node& entry : entries_of(node, keys)) {
       if (entry.key == "enabled") is_wanted = is_on(entry);
-      if (entry.key == "interval") choice.interval = interval_of(entry, std::chrono::hours{1});
+      if (entry.key == "interval") choice.interval = interval_of(entry, kLongestCollectorInterval);
       if (entry.key == "python") choice.python = python_class_of(entry, folder);
       if (entry.key == "library") choice.library = file_of(entry, text_of(entry), folder);
       if (entry.key != "options") continue;

@@ -29,8 +29,8 @@ Node tree_from(const gauger_internal_node* nodes) { return take_tree(nodes); }
 
 const Node& member(const Node& map, std::string_view key) {
   static const Node kAbsent;
-  const auto found = std::ranges::find(map.children, key, &Node::key);
-  return found == map.children.end() ? kAbsent : *found;
+  const Node* entry = find_entry(map, key);
+  return entry == nullptr ? kAbsent : *entry;
 }
 
 std::vector<std::string> texts_of(const Node& list) {
