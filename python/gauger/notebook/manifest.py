@@ -8,10 +8,10 @@ import os
 import platform
 import time
 from collections.abc import Mapping, Sequence
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from .. import __version__
 from ..description import Capacity, Description, DeviceDescription
 from ..errors import GaugerError
 from .files import require_readable
@@ -22,13 +22,6 @@ GIB = 1 << 30
 MAX_MANIFEST_BYTES = 4 << 20
 _MAX_CPUS = 1 << 16
 _MAX_GPUS = 1 << 10
-
-
-def _version() -> str:
-    try:
-        return metadata.version("gauger")
-    except metadata.PackageNotFoundError:
-        return "unknown"
 
 
 def _monitor(session: Session) -> dict[str, Any]:
@@ -67,7 +60,7 @@ def manifest_of(session: Session, columns: Mapping[str, Sequence[str]], cell_col
     level = latest.levels[0]
     return {
         "version": "1.0",
-        "app": {"name": "gauger", "version": _version()},
+        "app": {"name": "gauger", "version": __version__},
         "monitor": _monitor(session),
         "levels": list(columns),
         "schemas": {"perf": columns, "cell_history": cell_columns},
