@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "settings/settings.h"
 
 namespace gauger::cli {
@@ -41,6 +42,15 @@ class Arguments {
  private:
   settings::Flags flags_;
 };
+
+// Runs `read`, and names the flag in what it refuses.
+auto naming_flag(const std::string& flag, const auto& read) {
+  try {
+    return read();
+  } catch (const UsageError& error) {
+    throw UsageError("--" + flag + ": " + error.what());
+  }
+}
 
 struct Command {
   // One word, or a group's and its own: `import csv`.

@@ -81,7 +81,9 @@ std::string most_idle_job(ledger::Ledger& books) {
 int run_demo(const Arguments& arguments) {
   auto own = arguments.load_settings();
   const bool serves = arguments.has("serve");
-  if (!serves && (arguments.has("listen") || arguments.has("token-file"))) throw UsageError("that goes with --serve");
+  if (!serves && (arguments.has("listen") || arguments.has("token-file"))) {
+    throw UsageError("--listen and --token-file go with --serve");
+  }
   // First, as the stand-ins answer to the real drivers' names once they are loaded.
   if (!serves) show_real_devices(own);
 

@@ -48,11 +48,9 @@ std::vector<std::string> from_hamis_spelling(const std::vector<std::string>& wor
 void read_seconds(const Arguments& arguments, const std::string& name, Duration& length, bool may_be_negative) {
   if (!arguments.has(name)) return;
   const std::string text = arguments.value(name);
-  try {
-    length = may_be_negative && text.starts_with('-') ? -parse_duration(text.substr(1)) : parse_duration(text);
-  } catch (const UsageError& error) {
-    throw UsageError("--" + name + ": " + error.what());
-  }
+  length = naming_flag(name, [&] {
+    return may_be_negative && text.starts_with('-') ? -parse_duration(text.substr(1)) : parse_duration(text);
+  });
 }
 
 [[noreturn]] void tend_until_stopped(plugin::Plugin& plugin, const sigset_t& signals, Duration step) {

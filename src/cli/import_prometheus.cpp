@@ -60,7 +60,8 @@ prometheus::Request history_request(const Arguments& arguments, const settings::
       .selector = arguments.value("selector"),
       .naming = {arguments.value("cluster"), settings.cluster, valid_utf8(arguments.value("model"))}};
   if (arguments.has("max-gap")) {
-    request.max_gap = std::chrono::ceil<std::chrono::seconds>(parse_duration(arguments.value("max-gap"))).count();
+    const Duration gap = naming_flag("max-gap", [&] { return parse_duration(arguments.value("max-gap")); });
+    request.max_gap = std::chrono::ceil<std::chrono::seconds>(gap).count();
     if (request.max_gap < 1 || request.max_gap > kHour) throw UsageError("--max-gap must be from 1s to 1h");
   }
   for (const std::string& item : listed_in(arguments, "node-map")) {

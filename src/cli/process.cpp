@@ -27,7 +27,8 @@ int pid_in(const Arguments& arguments) {
 }
 
 Duration duration_in(const Arguments& arguments) {
-  const Duration duration = arguments.has("duration") ? parse_duration(arguments.value("duration")) : kDefaultDuration;
+  if (!arguments.has("duration")) return kDefaultDuration;
+  const Duration duration = naming_flag("duration", [&] { return parse_duration(arguments.value("duration")); });
   if (duration > kLongestDuration) throw UsageError("--duration is at most " + format_duration(kLongestDuration));
   return duration;
 }

@@ -33,11 +33,7 @@ std::filesystem::path path_named(std::string_view text) {
 template <class Value>
 Value flag_or(const Arguments& arguments, const std::string& name, Value (*read)(std::string_view),
               const Value& usual = {}) {
-  try {
-    return arguments.has(name) ? read(arguments.value(name)) : usual;
-  } catch (const UsageError& error) {
-    throw UsageError("--" + name + ": " + error.what());
-  }
+  return arguments.has(name) ? naming_flag(name, [&] { return read(arguments.value(name)); }) : usual;
 }
 
 void choose_levels(const Arguments& arguments, ProfileRequest& request) {

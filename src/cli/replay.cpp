@@ -18,15 +18,6 @@ constexpr Seconds kLongestReplayRule = 30 * kDay;
 
 constexpr std::string_view kFleetCure = "give --fleet, such as 100x8 for 100 nodes of 8 GPUs, or --fleet-file";
 
-// Names the flag in what `read` refuses.
-auto naming_flag(const std::string& flag, const auto& read) {
-  try {
-    return read();
-  } catch (const UsageError& error) {
-    throw UsageError("--" + flag + ": " + error.what());
-  }
-}
-
 std::int64_t gpus_in_flag(const std::string& flag, const std::string& text, std::int64_t most) {
   const std::int64_t gpus = parse_number<std::int64_t>(text).value_or(0);
   if (gpus >= 1 && gpus <= most) return gpus;

@@ -18,11 +18,8 @@ constexpr std::size_t kLongestObjectName = 253;
 
 Duration length_flag(const Arguments& arguments, const std::string& name, Duration usual, Duration shortest,
                      Duration longest) {
-  try {
-    return arguments.has(name) ? parse_duration_between(arguments.value(name), shortest, longest) : usual;
-  } catch (const UsageError& error) {
-    throw UsageError("--" + name + ": " + error.what());
-  }
+  if (!arguments.has(name)) return usual;
+  return naming_flag(name, [&] { return parse_duration_between(arguments.value(name), shortest, longest); });
 }
 
 std::string object_name_flag(const Arguments& arguments, const std::string& name, const std::string& usual) {

@@ -230,6 +230,9 @@ def test_a_node_without_devices_says_so(gauger):
         (("process", "1", "--pid", "2"), "give one PID"),
         (("process", "99999999999"), "not a PID"),
         (("process", "1", "--duration", "400d"), "at most"),
+        (("process", "1", "--duration", "soon"), "--duration: "),
+        (("import", "prometheus", "http://127.0.0.1:1", "--max-gap", "soon"), "--max-gap: "),
+        (("demo", "--listen", "127.0.0.1:0"), "--listen and --token-file go with --serve"),
     ],
 )
 def test_wrong_usage_is_named(gauger, words, cause):
