@@ -13,6 +13,14 @@ std::vector<std::string> Arguments::values(std::string_view name) const {
   return found == flags_.end() ? std::vector<std::string>{} : found->second;
 }
 
+std::vector<std::string> Arguments::items(std::string_view name) const {
+  std::vector<std::string> all;
+  for (const std::string& list : values(name)) {
+    for (const std::string_view item : split(list, ',')) all.emplace_back(trim(item));
+  }
+  return all;
+}
+
 std::string Arguments::value(std::string_view name) const { return has(name) ? values(name).back() : ""; }
 
 std::string Arguments::format(const std::vector<std::string_view>& known) const {

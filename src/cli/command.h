@@ -31,6 +31,8 @@ class Arguments {
 
   bool has(std::string_view name) const { return flags_.contains(name); }
   std::vector<std::string> values(std::string_view name) const;
+  // Its values, cut at the commas and trimmed.
+  std::vector<std::string> items(std::string_view name) const;
   // Empty if it was not given.
   std::string value(std::string_view name) const;
   // From `--format` or `--json`; `text` if neither. Throws UsageError unless it is one of `known`.

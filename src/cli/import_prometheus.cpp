@@ -27,14 +27,6 @@ struct HistoryImport {
   std::optional<ledger::HistoryOutcome> outcome;
 };
 
-std::vector<std::string> listed_in(const Arguments& arguments, std::string_view name) {
-  std::vector<std::string> items;
-  for (const std::string& list : arguments.values(name)) {
-    for (const auto item : split(list, ',')) items.emplace_back(trim(item));
-  }
-  return items;
-}
-
 // By default it begins with the month before its last, so that it has a whole month to report on.
 Interval history_window(const Arguments& arguments, const settings::Zone& zone, Seconds now) {
   const auto [from, to] = report::read_window(parameters_of(arguments), zone, now);
@@ -56,7 +48,7 @@ prometheus::Request history_request(const Arguments& arguments, const settings::
                  .token = arguments.has("token-file") ? settings::read_token(arguments.value("token-file")) : "",
                  .authority_file = arguments.value("tls-authority-file"),
                  .timeout = kPatienceWithPrometheus},
-      .dialects = listed_in(arguments, "dialect"),
+      .dialects = arguments.items("dialect"),
       .selector = arguments.value("selector"),
       .naming = {arguments.value("cluster"), settings.cluster, valid_utf8(arguments.value("model"))}};
   if (arguments.has("max-gap")) {
@@ -64,7 +56,7 @@ prometheus::Request history_request(const Arguments& arguments, const settings::
     request.max_gap = std::chrono::ceil<std::chrono::seconds>(gap).count();
     if (request.max_gap < 1 || request.max_gap > kHour) throw UsageError("--max-gap must be from 1s to 1h");
   }
-  for (const std::string& item : listed_in(arguments, "node-map")) {
+  for (const std::string& item : arguments.items("node-map")) {
     const auto names = split(item, '=');
     if (names.size() != 2 || names.front().empty() || names.back().empty()) {
       throw UsageError("--node-map wants ADDRESS=NAME, not " + quote(item));

@@ -12,14 +12,12 @@ namespace {
 
 std::set<Condition> conditions_in(const Arguments& arguments) {
   std::set<Condition> conditions;
-  for (const std::string& list : arguments.values("condition")) {
-    for (const std::string_view name : split(list, ',')) {
-      const auto* found = std::ranges::find(kConditionNames, to_lower(trim(name)));
-      if (found == kConditionNames.end()) {
-        throw UsageError("unknown condition " + quote(name) + "; there are " + join(kConditionNames, ", "));
-      }
-      conditions.insert(static_cast<Condition>(found - kConditionNames.begin()));
+  for (const std::string& name : arguments.items("condition")) {
+    const auto* found = std::ranges::find(kConditionNames, to_lower(name));
+    if (found == kConditionNames.end()) {
+      throw UsageError("unknown condition " + quote(name) + "; there are " + join(kConditionNames, ", "));
     }
+    conditions.insert(static_cast<Condition>(found - kConditionNames.begin()));
   }
   return conditions;
 }

@@ -16,13 +16,10 @@ namespace {
 
 using std::chrono::steady_clock;
 
-std::vector<std::string> names_in(const Arguments& arguments) {
-  std::vector<std::string> names;
-  for (const std::string& list : arguments.values("device")) {
-    for (const std::string_view name : split(list, ',')) {
-      if (trim(name).empty()) throw UsageError("--device needs an id such as 0, a slice such as 0/1, or a UUID");
-      names.emplace_back(trim(name));
-    }
+std::vector<std::string> device_names_in(const Arguments& arguments) {
+  auto names = arguments.items("device");
+  if (std::ranges::count(names, "") > 0) {
+    throw UsageError("--device needs an id such as 0, a slice such as 0/1, or a UUID");
   }
   return names;
 }
@@ -57,7 +54,7 @@ std::optional<std::int64_t> count_in(const Arguments& arguments) {
 Sampling::Sampling(const Arguments& arguments, Pace pace)
     : as_json_(arguments.format() == "json"),
       settings_(arguments.load_settings()),
-      names_(names_in(arguments)),
+      names_(device_names_in(arguments)),
       feed_(open_at(pace, arguments, settings_)),
       first_(feed_->snapshot()),
       owns_engine_(arguments.has("child") || (!arguments.has("connect") && first_->engine.pid == ::getpid())) {
