@@ -4,6 +4,7 @@
 #include "agent/shipper.h"
 #include "api/hami_service.h"
 #include "base/log.h"
+#include "cli/listening.h"
 #include "cli/modes.h"
 #include "cli/options.h"
 #include "cli/signals.h"
@@ -21,15 +22,11 @@ constexpr Duration kLastTickPatience = std::chrono::seconds{3};
 constexpr Duration kLastShipmentPatience = std::chrono::seconds{10};
 
 std::vector<http::Address> addresses_of(const settings::Settings& settings) {
-  std::vector<http::Address> addresses;
-  const auto add = [&](const http::Address& address) {
-    if (std::ranges::count(addresses, address) == 0) addresses.push_back(address);
-  };
-  for (const std::string& address : settings.listen) add(http::parse_address(address));
-  if (settings.listen.empty()) add(http::parse_address(kDefaultAddress));
-  if (settings.listen.empty() || !settings.socket.empty()) {
-    add({.socket_path = settings.socket.empty() ? default_places().sockets().front() : settings.socket});
-  }
+  auto addresses = addresses_in(settings.listen, kDefaultAddress);
+  if (!settings.listen.empty() && settings.socket.empty()) return addresses;
+  const auto socket = settings.socket.empty() ? default_places().sockets().front() : settings.socket;
+  const http::Address local{.socket_path = socket};
+  if (std::ranges::count(addresses, local) == 0) addresses.push_back(local);
   return addresses;
 }
 
@@ -68,8 +65,7 @@ void recall_from(const std::filesystem::path& file, const std::string& node, mod
   http::Server server({{.socket_path = parent.socket()}}, {}, routes);
   engine.start([&] { server.wake_streams(); });
   parent.say_ready();
-  int signal = 0;
-  ::sigwait(&stop_signals, &signal);
+  wait_for_signal(stop_signals);
   parent.leave();
 }
 
@@ -114,12 +110,11 @@ int run_agent(const Arguments& arguments) {
   };
   engine::Ticker ticker(tick, settings.interval, clock);
 
-  for (const http::Address& address : server.addresses()) log_line("listening on " + to_string(address));
+  log_listening(server.addresses());
   if (hami) log_line("HAMi's metrics are on " + to_string(hami->server.addresses().front()));
   if (shipper) shipper->start(ledger, [&] { return agent.snapshot(); });
   log_line("ready");
-  int signal = 0;
-  ::sigwait(&stop_signals, &signal);
+  wait_for_signal(stop_signals);
   if (hami) hami->server.stop_listening();
   shut_down(server, ticker, agent, shipper);
 }

@@ -79,7 +79,8 @@ std::future<void> keep_refreshing(std::function<void()> refresh, Duration period
     log_line("listening on " + to_string(server.addresses().front()));
     log_line("ready");
     // dcgm-exporter reloads on SIGHUP. We notice a changed file unasked.
-    for (int signal = SIGHUP; signal == SIGHUP;) ::sigwait(&signals, &signal);
+    while (wait_for_signal(signals) == SIGHUP) {
+    }
     server.stop_listening();
     leave(0);
   } catch (const std::exception& error) {

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "cli/demo.h"
 #include "cli/demo_cluster.h"
+#include "cli/listening.h"
 #include "cli/modes.h"
 #include "cli/progress.h"
 #include "cli/signals.h"
@@ -119,10 +120,9 @@ void serve_demo_cluster(const std::filesystem::path& folder, const settings::Set
   write_demo_file(folder / "agent.yaml",
                   "listen: 127.0.0.1:0\nslurm: off\ninterval: 2s\nsnapshot_interval: 4s\nship_interval: 10s\n"
                   "ship_token_file: ship-token\nmax_power: 750\n");
-  std::vector<http::Address> addresses{http::parse_address("127.0.0.1:0")};
-  for (const std::string& address : own.listen.empty() ? std::vector<std::string>{"127.0.0.1:9456"} : own.listen) {
-    addresses.push_back(http::parse_address(address));
-  }
+  auto addresses = addresses_in(own.listen, "127.0.0.1:9456");
+  // The agents ship to the first.
+  addresses.insert(addresses.begin(), http::parse_address("127.0.0.1:0"));
 
   // Listening comes first, so that a port which is taken is refused before the long part.
   const sigset_t stop_signals = prepare_to_serve();
@@ -140,11 +140,10 @@ void serve_demo_cluster(const std::filesystem::path& folder, const settings::Set
   for (DemoAgent& agent : agents) agent.pid = start_agent(agent, settings, "http://" + to_string(addresses.front()));
   if (await_agents(agents, hub, settings.ledger, end, stop_signals)) {
     log_line("SIMULATED: " + count_of(std::ssize(agents) + 1, "made-up node") + "; Ctrl-C ends them");
-    for (const http::Address& address : std::span(addresses).subspan(1)) log_line("listening on " + to_string(address));
+    log_listening(std::span(addresses).subspan(1));
     log_line("ready");
     if (!addresses[1].is_unix()) print("Open http://" + to_string(addresses[1]) + "/\n");
-    int signal = 0;
-    ::sigwait(&stop_signals, &signal);
+    wait_for_signal(stop_signals);
   }
   server.stop_listening();
   leave(0);

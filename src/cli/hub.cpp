@@ -5,6 +5,7 @@
 #include "api/routes.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/listening.h"
 #include "cli/modes.h"
 #include "cli/options.h"
 #include "cli/signals.h"
@@ -15,15 +16,6 @@ namespace gauger::cli {
 namespace {
 
 constexpr std::string_view kDefaultHubAddress = "127.0.0.1:9456";
-
-std::vector<http::Address> hub_addresses(const settings::Settings& settings) {
-  std::vector<http::Address> addresses;
-  for (const std::string& text : settings.listen) {
-    const http::Address address = http::parse_address(text);
-    if (std::ranges::count(addresses, address) == 0) addresses.push_back(address);
-  }
-  return addresses.empty() ? std::vector{http::parse_address(kDefaultHubAddress)} : addresses;
-}
 
 // The usual 1,024 are fewer than a large cluster's agents.
 void allow_all_descriptors() {
@@ -47,7 +39,7 @@ int forget_nodes(const std::filesystem::path& file, const std::vector<std::strin
 int run_hub(const Arguments& arguments) {
   const auto settings = arguments.load_settings();
   if (arguments.has("forget")) return forget_nodes(hub_ledger(settings), arguments.values("forget"));
-  const auto addresses = hub_addresses(settings);
+  const auto addresses = addresses_in(settings.listen, kDefaultHubAddress);
   api::Options options{
       .token = modes::token_of(settings),
       .prices = settings.prices,
@@ -79,10 +71,9 @@ int run_hub(const Arguments& arguments) {
 
   if (!ledger::is_url(books)) log_line("the books are in " + books.string());
   if (settings.ship_token_file.empty()) log_line("there is no --ship-token-file, so no agent can ship over TCP");
-  for (const http::Address& address : server.addresses()) log_line("listening on " + to_string(address));
+  log_listening(server.addresses());
   log_line("ready");
-  int signal = 0;
-  ::sigwait(&stop_signals, &signal);
+  wait_for_signal(stop_signals);
   // Nothing is lost by leaving at once: a shipment counts only when it is committed, and is otherwise sent again.
   server.stop_listening();
   if (recorder) recorder->stop();

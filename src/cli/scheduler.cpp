@@ -5,6 +5,7 @@
 #include "base/host_name.h"
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/listening.h"
 #include "cli/signals.h"
 #include "modes/modes.h"
 #include "scheduler/service.h"
@@ -50,19 +51,10 @@ scheduler::Options scheduler_options(const Arguments& arguments) {
   return options;
 }
 
-// Not the setting `listen`, which on the same host is an agent's or a hub's.
-std::vector<http::Address> scheduler_addresses(const Arguments& arguments) {
-  std::vector<http::Address> addresses;
-  for (const std::string& text : arguments.values("listen")) {
-    const http::Address address = http::parse_address(text);
-    if (std::ranges::count(addresses, address) == 0) addresses.push_back(address);
-  }
-  return addresses.empty() ? std::vector{http::parse_address(kDefaultSchedulerAddress)} : addresses;
-}
-
 int run_scheduler(const Arguments& arguments) {
   const auto settings = arguments.load_settings();
-  const auto addresses = scheduler_addresses(arguments);
+  // Not the setting `listen`, which on the same host is an agent's or a hub's.
+  const auto addresses = addresses_in(arguments.values("listen"), kDefaultSchedulerAddress);
   scheduler::Options options = scheduler_options(arguments);
   const sigset_t stop_signals = prepare_to_serve();
 
@@ -70,12 +62,11 @@ int run_scheduler(const Arguments& arguments) {
                                  std::move(options), system_clock());
   scheduler::Service service(scheduler, modes::token_of(settings), system_clock());
   http::Server server(addresses, {settings.tls_certificate_file, settings.tls_key_file}, service);
-  for (const http::Address& address : server.addresses()) log_line("listening on " + to_string(address));
+  log_listening(server.addresses());
   log_line("ready");
   {
     const std::jthread work([&](const std::stop_token& stop) { scheduler.run(stop); });
-    int signal = 0;
-    ::sigwait(&stop_signals, &signal);
+    wait_for_signal(stop_signals);
   }
   server.stop_listening();
   log_line("stopped");

@@ -32,6 +32,12 @@ sigset_t prepare_to_serve() {
   return signals;
 }
 
+int wait_for_signal(const sigset_t& signals) {
+  int signal = 0;
+  ::sigwait(&signals, &signal);
+  return signal;
+}
+
 void on_stop_signal(std::function<void()> stop) {
   ::sem_init(&signalled, 0, 0);
   struct sigaction action{};
