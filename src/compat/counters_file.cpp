@@ -17,6 +17,7 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kOtherShippedFile = "/etc/dcgm-exporter/dcp-metrics-included.csv";
 constexpr std::array<std::string_view, 6> kTypes{"gauge", "counter", "label", "untyped", "histogram", "summary"};
 
+// The fields that dcgm-exporter ships.
 constexpr std::string_view kDefaultSet = R"(
 DCGM_FI_DEV_SM_CLOCK, gauge, The rate of the SM clock in MHz.
 DCGM_FI_DEV_MEM_CLOCK, gauge, The rate of the memory clock in MHz.
@@ -139,8 +140,6 @@ Counters parse_counters(std::string_view text, const std::string& source) {
   return reader.finish();
 }
 
-Counters default_counters() { return parse_counters(kDefaultSet, "the default set"); }
-
 std::shared_ptr<const Counters> CountersFile::read_if_changed() {
   struct stat status{};
   const bool is_absent = ::stat(path_.c_str(), &status) != 0 && errno == ENOENT;
@@ -150,7 +149,7 @@ std::shared_ptr<const Counters> CountersFile::read_if_changed() {
   if (stamp_ && (stamp == stamp_ || S_ISFIFO(status.st_mode))) return nullptr;
   stamp_ = stamp;
   if (is_absent && (path_.empty() || path_ == kDefaultCountersFile || path_ == kOtherShippedFile)) {
-    return std::make_shared<Counters>(default_counters());
+    return std::make_shared<Counters>(parse_counters(kDefaultSet, "the default set"));
   }
   return std::make_shared<Counters>(parse_counters(read_file(path_, kLongestCountersFile), path_));
 }

@@ -29,8 +29,6 @@ struct Counters {
 
 // Throws an Error that names `source` and the line.
 Counters parse_counters(std::string_view text, const std::string& source);
-// The set that dcgm-exporter ships.
-Counters default_counters();
 
 // A counters file that may change. The default set stands in for an empty path, and for a file that dcgm-exporter
 // ships while it is absent.

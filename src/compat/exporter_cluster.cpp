@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "kube/watch.h"
+#include "owners/kubelet_portions.h"
 
 namespace gauger::compat {
 namespace {
@@ -70,13 +71,7 @@ class WatchedDetails final : public PodDetails {
   }
 
   std::string uuid_of(const kubelet::Assignment::Claim& claim) const override {
-    return slices_.read([&](const auto& slices) -> std::string {
-      for (const auto& [name, slice] : slices) {
-        if (slice.driver != claim.driver || slice.pool != claim.pool) continue;
-        if (const auto found = slice.uuids.find(claim.device); found != slice.uuids.end()) return found->second;
-      }
-      return "";
-    });
+    return slices_.read([&](const auto& slices) { return owners::uuid_of(claim, slices); });
   }
 
   std::string problem() const override {

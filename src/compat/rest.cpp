@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compat/rest_json.h"
 #include "compat/sample_text.h"
+#include "http/exchange.h"
 
 namespace gauger::compat {
 namespace {
@@ -96,10 +97,6 @@ std::string body_for(engine::Feed& feed, const Snapshot& snapshot, const Questio
   return as_json ? rest_status_json(device) : device_status_text(snapshot, device);
 }
 
-http::Response refusal(int status, const Error& error) {
-  return {.status = status, .content_type = kTextType, .body = printable(error.what()) + "\n"};
-}
-
 }  // namespace
 
 http::Response answer_rest(engine::Feed& feed, std::string_view path, const settings::Zone& zone) {
@@ -112,11 +109,11 @@ http::Response answer_rest(engine::Feed& feed, std::string_view path, const sett
     if (snapshot->simulated) response.headers.emplace_back("Gauger-Simulated", "true");
     return response;
   } catch (const UsageError& error) {
-    return refusal(400, error);
+    return http::text_response(400, error.what());
   } catch (const NotFound& error) {
-    return refusal(404, error);
+    return http::text_response(404, error.what());
   } catch (const Error& error) {
-    return refusal(500, error);
+    return http::text_response(500, error.what());
   }
 }
 

@@ -18,14 +18,6 @@ const Device& physical_of(const Snapshot& snapshot, const Device& device) {
   return parent != nullptr ? *parent : device;
 }
 
-Devices slices_of(const Snapshot& snapshot, const Device& device) {
-  Devices slices;
-  for (const Device& other : snapshot.devices) {
-    if (other.info.parent_uuid == device.info.uuid) slices.push_back(&other);
-  }
-  return slices;
-}
-
 Devices with_slices(const Snapshot& snapshot, const Devices& devices) {
   Devices all;
   for (const Device& device : snapshot.devices) {

@@ -10,7 +10,6 @@ using Devices = std::vector<const Device*>;
 
 // A slice's parent, or else the device itself.
 const Device& physical_of(const Snapshot& snapshot, const Device& device);
-Devices slices_of(const Snapshot& snapshot, const Device& device);
 // Each followed by its slices, and none twice.
 Devices with_slices(const Snapshot& snapshot, const Devices& devices);
 

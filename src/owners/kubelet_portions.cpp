@@ -5,7 +5,6 @@
 #include "owners/device_ids.h"
 
 namespace gauger::owners {
-namespace {
 
 std::string uuid_of(const kubelet::Assignment::Claim& claim, const std::map<std::string, kube::ResourceSlice>& slices) {
   for (const auto& [name, slice] : slices) {
@@ -14,8 +13,6 @@ std::string uuid_of(const kubelet::Assignment::Claim& claim, const std::map<std:
   }
   return "";
 }
-
-}  // namespace
 
 ReplicaCounts count_replicas(const std::vector<std::string>& offered_ids) {
   ReplicaCounts counts;

@@ -17,6 +17,9 @@ using ReplicaCounts = std::map<std::string, Share, std::less<>>;
 
 ReplicaCounts count_replicas(const std::vector<std::string>& offered_ids);
 
+// Empty if no slice has one for the claimed device. `slices` are by name.
+std::string uuid_of(const kubelet::Assignment::Claim& claim, const std::map<std::string, kube::ResourceSlice>& slices);
+
 // A replica is an equal part of its device. A claimed device for which no slice has a UUID is not one of ours.
 PortionsByName kubelet_portions(const std::vector<kubelet::Assignment>& assignments, const ReplicaCounts& replicas,
                                 const std::map<std::string, kube::ResourceSlice>& slices);
