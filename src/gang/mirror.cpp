@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "gang/apis.h"
 #include "gang/reading.h"
 #include "kube/follower.h"
 
@@ -99,7 +100,9 @@ Source core_source(const Audience& audience, kube::Selection selection,
   return {std::move(selection), std::make_unique<Teller<Object>>(audience, read_one, std::move(remove))};
 }
 
-Source pod_group_source(const Audience& audience, Dialect dialect, std::vector<std::string> paths) {
+Source pod_group_source(const Audience& audience, Dialect dialect) {
+  std::vector<std::string> paths = apis_of(dialect);
+  for (std::string& path : paths) path += dialect == Dialect::kWorkload ? "/workloads" : "/podgroups";
   const auto read = [dialect](const wire::Json& json) { return pod_groups_of(json, dialect); };
   const auto remove = [dialect](Dispatcher& to, const ObjectKey& key) {
     to.remove_pod_group(dialect, key.first, key.second);
@@ -113,7 +116,6 @@ Source pod_group_source(const Audience& audience, Dialect dialect, std::vector<s
 }
 
 std::array<Source, 10> sources_for(const Audience& audience) {
-  const std::string native = "/apis/scheduling.k8s.io/";
   return {
       core_source(audience, {.paths = {"/api/v1/pods"}, .fields = pod_fields(), .page_size = kPodsInOnePage}, pod_of,
                   [](Dispatcher& to, const ObjectKey& key) { to.remove_pod(key.second); }),
@@ -123,13 +125,12 @@ std::array<Source, 10> sources_for(const Audience& audience) {
                   [](Dispatcher& to, const ObjectKey& key) { to.remove_claim(key.first, key.second); }),
       core_source(audience, {.paths = {"/api/v1/persistentvolumes"}, .fields = volume_fields()}, volume_of,
                   [](Dispatcher& to, const ObjectKey& key) { to.remove_volume(key.second); }),
-      pod_group_source(audience, Dialect::kNative,
-                       {native + "v1beta1/podgroups", native + "v1alpha3/podgroups", native + "v1alpha2/podgroups"}),
-      pod_group_source(audience, Dialect::kWorkload, {native + "v1alpha1/workloads"}),
-      pod_group_source(audience, Dialect::kOldSig, {"/apis/scheduling.sigs.k8s.io/v1alpha1/podgroups"}),
-      pod_group_source(audience, Dialect::kSig, {"/apis/scheduling.x-k8s.io/v1alpha1/podgroups"}),
-      pod_group_source(audience, Dialect::kVolcano, {"/apis/scheduling.volcano.sh/v1beta1/podgroups"}),
-      pod_group_source(audience, Dialect::kKai, {"/apis/scheduling.run.ai/v2alpha2/podgroups"}),
+      pod_group_source(audience, Dialect::kNative),
+      pod_group_source(audience, Dialect::kWorkload),
+      pod_group_source(audience, Dialect::kOldSig),
+      pod_group_source(audience, Dialect::kSig),
+      pod_group_source(audience, Dialect::kVolcano),
+      pod_group_source(audience, Dialect::kKai),
   };
 }
 

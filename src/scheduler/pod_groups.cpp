@@ -1,31 +1,20 @@
 #include "scheduler/pod_groups.h"
 
+#include "gang/apis.h"
 #include "kube/fields.h"
 #include "scheduler/pod_group_status.h"
 
 namespace gauger::scheduler {
 namespace {
 
-// The best first. None for a dialect without a status.
-std::vector<std::string_view> apis_of(gang::Dialect dialect) {
-  switch (dialect) {
-    case gang::Dialect::kOldSig:
-      return {"/apis/scheduling.sigs.k8s.io/v1alpha1"};
-    case gang::Dialect::kSig:
-      return {"/apis/scheduling.x-k8s.io/v1alpha1"};
-    case gang::Dialect::kVolcano:
-      return {"/apis/scheduling.volcano.sh/v1beta1"};
-    case gang::Dialect::kNative:
-      return {"/apis/scheduling.k8s.io/v1beta1", "/apis/scheduling.k8s.io/v1alpha3",
-              "/apis/scheduling.k8s.io/v1alpha2"};
-    default:
-      return {};
-  }
+bool has_status(gang::Dialect dialect) {
+  using enum gang::Dialect;
+  return dialect == kOldSig || dialect == kSig || dialect == kVolcano || dialect == kNative;
 }
 
 bool set_status(const Caller& caller, Instant now, const Progress& progress) {
   static const kube::Fields fields{"apiVersion", "metadata.uid", "metadata.resourceVersion", "status"};
-  for (const std::string_view api : apis_of(progress.dialect)) {
+  for (const std::string& api : gang::apis_of(progress.dialect)) {
     const std::string path = path_of(api, progress.namespace_name, "podgroups", progress.name);
     const wire::Json group = caller.get(path, &fields);
     if (kube::text_at(group, "metadata.uid") != progress.uid) continue;
@@ -57,7 +46,7 @@ std::vector<Write> PodGroups::statuses_of(const Picture& picture) {
   for (const gang::GangStatus& gang : picture.gangs) {
     const std::string& uid = gang.pod_group_uid;
     const bool is_ours = gang.is_ours || (gang.members.empty() && before.contains(uid));
-    if (!is_ours || uid.empty() || !gang.rules || apis_of(gang.dialect).empty()) continue;
+    if (!is_ours || uid.empty() || !gang.rules || !has_status(gang.dialect)) continue;
     ours_.insert(uid);
     const Progress progress = progress_of(gang, lacking_room.contains(gang.id()));
     const wire::Json afresh = status_changes(progress, nullptr, {});
