@@ -11,7 +11,7 @@
 namespace gauger::cli {
 namespace {
 
-// docs/replay.md states these.
+// docs/limits.md states these.
 constexpr std::size_t kMostLargerFleets = 3;
 constexpr std::int64_t kMostAddedGpus = 1'000'000;
 constexpr Seconds kLongestReplayRule = 30 * kDay;

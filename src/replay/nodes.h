@@ -10,7 +10,7 @@ namespace gauger::replay {
 // How many GPUs each has.
 using Nodes = std::vector<int>;
 
-// docs/replay.md states these.
+// docs/limits.md states these.
 inline constexpr int kMostNodes = 20'000;
 inline constexpr int kMostGpusPerNode = 1024;
 

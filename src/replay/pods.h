@@ -7,7 +7,7 @@
 // Jobs and nodes as the planner sees them.
 namespace gauger::replay {
 
-// docs/replay.md states these.
+// docs/limits.md states these.
 inline constexpr std::int64_t kMostPodsPerJob = 2048;
 inline constexpr std::int64_t kMostPods = 5'000'000;
 
