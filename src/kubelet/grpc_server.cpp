@@ -39,6 +39,8 @@ void Server::serve(const std::stop_token& stop) {
 
 void Server::admit(std::list<Connection>& connections, const std::function<void()>& wake) {
   Descriptor socket{::accept4(listener_.descriptor(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
+  // With no descriptor to spare, the connection goes on waiting, and would wake us again at once.
+  if (!socket && (errno == EMFILE || errno == ENFILE)) std::this_thread::sleep_for(std::chrono::milliseconds{100});
   if (socket && http::is_peer_root_or_us(socket.get()) && connections.size() < kMostConnections) {
     connections.emplace_back(std::move(socket), handler_, wake);
   }

@@ -1,7 +1,6 @@
 #include "owners/slurm.h"
 
-#include <cstdlib>
-
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "owners/slurm_thread.h"
@@ -20,7 +19,7 @@ fs::path find_conf() {
   // The last is where slurmd keeps what the controller sends to a configless node.
   std::vector<fs::path> files{"/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/usr/local/etc/slurm.conf",
                               "/opt/slurm/etc/slurm.conf", "/run/slurm/conf/slurm.conf"};
-  if (const char* named = std::getenv("SLURM_CONF")) files = {named};
+  if (const std::string_view named = environment_variable("SLURM_CONF"); !named.empty()) files = {named};
   for (const fs::path& file : files) {
     if (std::error_code ignored; fs::is_regular_file(file, ignored)) return file.parent_path();
   }
