@@ -8,6 +8,7 @@
 #include <climits>
 #include <csignal>
 #include <cstdlib>
+#include <optional>
 #include <thread>
 
 #include "base/error.h"
@@ -49,12 +50,14 @@ class Child {
     return ::waitid(P_PID, pid_, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0;
   }
 
-  int wait() {
+  // None if a program that we are a part of ignores SIGCHLD, or has reaped the child.
+  std::optional<int> wait() {
     int status = 0;
-    while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+    pid_t ended = 0;
+    while ((ended = ::waitpid(pid_, &status, 0)) < 0 && errno == EINTR) {
     }
     pid_ = 0;
-    return status;
+    return ended > 0 ? std::optional(status) : std::nullopt;
   }
 
  private:
@@ -97,7 +100,9 @@ void run_program(const Invocation& invocation, const std::function<void(std::str
 
   // It may have closed its streams and gone on running.
   while (child.is_running() && milliseconds_left() > 0) std::this_thread::sleep_for(Duration{1});
-  const int status = child.wait();
+  const std::optional<int> end = child.wait();
+  if (!end) throw Error("cannot learn how " + program + " ended: this program ignores SIGCHLD, or reaps all children");
+  const int status = *end;
   if (status == 0) return;
   std::string reason = printable(split(trim(complaint), '\n').front());
   if (reason.empty()) {

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "cli/command_line.h"
 #include "cli/passwords.h"
+#include "cli/signals.h"
 
 namespace gauger::cli {
 namespace {
@@ -54,5 +55,6 @@ int main(int count, char** words) {
   // A limit on file size is then a failed write, which is reported like a full disk. A program that we start would
   // inherit SIG_IGN, but not a handler.
   if (std::signal(SIGXFSZ, [](int /*signal*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
+  gauger::cli::heed_children();
   gauger::cli::leave(gauger::cli::run({words, static_cast<std::size_t>(count)}));
 }

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/folder.h"
 #include "base/text.h"
+#include "cli/signals.h"
 
 namespace gauger::cli {
 namespace {
@@ -66,8 +67,7 @@ Launch::Launch(std::vector<std::string> command) : strangers_(children_so_far())
   gate_ = Descriptor{ends[0]};
   const Descriptor its{ends[1]};
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  // While it is ignored, no child leaves a status.
-  const auto inherited = std::signal(SIGCHLD, SIG_DFL);
+  const sighandler_t inherited = heed_children();
   pid_ = ::fork();
   if (pid_ < 0) throw system_failure("cannot start a process for the command");
   if (pid_ == 0) {

@@ -21,6 +21,11 @@ std::vector<int> stop_signals() {
 
 }  // namespace
 
+sighandler_t heed_children() {
+  static const sighandler_t inherited = std::signal(SIGCHLD, SIG_DFL);
+  return inherited;
+}
+
 sigset_t prepare_to_serve() {
   std::signal(SIGPIPE, SIG_IGN);
   // With a heap for each thread, what one has freed stays resident for it alone.

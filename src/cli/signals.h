@@ -5,6 +5,9 @@
 
 namespace gauger::cli {
 
+// While SIGCHLD is ignored, no child leaves a status. Gives it its default, and returns what the program inherited.
+sighandler_t heed_children();
+
 // For a server, before any thread starts: blocks the signals that stop it, and returns them.
 sigset_t prepare_to_serve();
 // Returns the one that came.

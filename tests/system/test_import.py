@@ -143,6 +143,8 @@ def test_a_jobs_name_cannot_write_a_row_of_sacct(gauger):
 def test_a_sacct_that_fails_or_is_missing_imports_nothing(gauger):
     install_sacct(gauger, RECORDS, failure="sacct: error: Problem talking to the database: Connection refused")
     assert "Problem talking to the database" in run_sacct(gauger, status=1).stderr
+    careless_parent = ["/usr/bin/env", "--ignore-signal=CHLD"]
+    assert "Problem talking to the database" in run_sacct(gauger, status=1, prefix=careless_parent).stderr
     (gauger.home / "sacct").unlink()
     assert "sacct is not on PATH" in run_sacct(gauger, status=1).stderr
     assert not gauger.ledger.exists()

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <csignal>
+
 #include "support/errors.h"
 
 namespace gauger {
@@ -20,6 +22,13 @@ TEST(Subprocess, AFailureNamesItsCause) {
             "cannot run no-such-program: No such file or directory");
   EXPECT_EQ(error_of([] { output_of({{"yes"}}, 100); }), "yes printed more than 100 bytes");
   EXPECT_EQ(error_of([] { output_of({{"sleep", "600"}, {}, Duration{20}}, 100); }), "sleep gave no answer in 20ms");
+}
+
+TEST(Subprocess, AnUnknownEndIsNoSuccess) {
+  const sighandler_t before = std::signal(SIGCHLD, SIG_IGN);
+  EXPECT_EQ(error_of([] { output_of({{"false"}}, 100); }),
+            "cannot learn how false ended: this program ignores SIGCHLD, or reaps all children");
+  std::signal(SIGCHLD, before);
 }
 
 TEST(Subprocess, TheTimeoutHoldsAfterTheProgramHasClosedItsStreams) {
