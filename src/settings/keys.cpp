@@ -173,14 +173,14 @@ constexpr auto kKeys = std::to_array<Key>({
     {"slurm_drain", +[](Settings& into, Text text) { into.slurm_drain = is_on(text); }},
     {"timezone", +[](Settings& into, Text text) { into.timezone = Zone(text); }},
     {"currency", +[](Settings& into, Text text) { into.prices.currency = name_of(text); }},
-    {"kernel_log", &read_kernel_log},
+    {"kernel_log", &read_kernel_log, "off"},
     {"xid_classes", &read_xid_classes},
     {"xid_warning_quiet", +[](Settings& into, Text text) { into.health.xid_warning_quiet = quiet_of(text); }},
     {"xid_failure_quiet", +[](Settings& into, Text text) { into.health.xid_failure_quiet = quiet_of(text); }},
     {"max_retired_pages", +[](Settings& into, Text text) { into.limits.retired_pages = limit_of(text); }},
     {"max_temperature", +[](Settings& into, Text text) { into.limits.temperature_celsius = limit_of(text); }},
     {"max_power", +[](Settings& into, Text text) { into.limits.power_watts = limit_of(text); }},
-    {"dcgm_counters", +[](Settings& into, Text text) { into.dcgm_counters = text; }},
+    {"dcgm_counters", +[](Settings& into, Text text) { into.dcgm_counters = text; }, "default"},
     {"dcgm_host_label", &read_host_label},
     {"dcgm_routes", &read_dcgm_routes},
     {"hub", +[](Settings& into, Text text) { into.hub = trim(text); }},
@@ -209,6 +209,11 @@ constexpr auto kKeys = std::to_array<Key>({
 });
 
 }  // namespace
+
+bool Key::takes_as_path(std::string_view value) const {
+  if (value.empty() || value.find("://") != std::string_view::npos) return false;
+  return word_for_no_path.empty() ? std::holds_alternative<Path>(target) : to_lower(value) != word_for_no_path;
+}
 
 void Key::assign(Settings& settings, const std::vector<std::string>& values) const {
   if (const auto* list = std::get_if<List>(&target)) {

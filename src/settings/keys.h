@@ -17,8 +17,10 @@ struct Key {
 
   std::string_view name;
   std::variant<Path, List, Reader, ListReader> target;
+  // Of a Reader that takes a path: the word that it takes in place of one.
+  std::string_view word_for_no_path;
 
-  bool is_path() const { return std::holds_alternative<Path>(target); }
+  bool takes_as_path(std::string_view value) const;
   bool is_list() const { return std::holds_alternative<List>(target) || std::holds_alternative<ListReader>(target); }
   // Only a list takes more than one value.
   void assign(Settings& settings, const std::vector<std::string>& values) const;

@@ -72,7 +72,7 @@ void assign(Settings& settings, const Key& key, const Entry& entry, const Places
   } else {
     values.push_back(entry.text_of(entry.value));
   }
-  if (key.is_path() && !values[0].empty() && values[0].find("://") == std::string::npos) {
+  if (!key.is_list() && key.takes_as_path(values[0])) {
     values[0] =
         values[0].starts_with("~/") ? places.home() / values[0].substr(2) : settings.file.parent_path() / values[0];
   }

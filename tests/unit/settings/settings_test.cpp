@@ -67,6 +67,16 @@ TEST_F(SettingsFile, PathsStartAtTheFileOrAtHome) {
   EXPECT_EQ(settings.socket, "/a.sock");
 }
 
+TEST_F(SettingsFile, APathThatMayBeAWordStartsAtTheFileToo) {
+  const auto paths = read("kernel_log: kern.log\ndcgm_counters: counters.csv");
+  EXPECT_EQ(paths.kernel_log, scratch.path() / "kern.log");
+  EXPECT_EQ(paths.dcgm_counters, (scratch.path() / "counters.csv").string());
+
+  const auto words = read("kernel_log: Off\ndcgm_counters: default");
+  EXPECT_EQ(words.kernel_log, std::filesystem::path());
+  EXPECT_EQ(words.dcgm_counters, "default");
+}
+
 TEST_F(SettingsFile, OnlyALedgerNamedForThisCommandIsChosen) {
   EXPECT_FALSE(read("ledger: a.db").ledger_is_chosen);
   EXPECT_TRUE(read("", {{"ledger", {"a.db"}}}).ledger_is_chosen);
