@@ -2,15 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace gauger::views {
 
 std::string decimal(std::optional<double> number) {
   if (!number) return std::string(kUnknown);
-  if (*number > 0 && *number < 0.1) return *number < 0.00005 ? "<0.0001" : fmt::format("{:.4f}", *number);
-  std::string text = fmt::format("{:.2f}", *number);
-  const std::size_t first_digit = text.starts_with('-') ? 1 : 0;
-  for (std::size_t place = text.find('.'); place > first_digit + 3;) text.insert(place -= 3, 1, ',');
-  return text;
+  const std::string sign = *number < 0 ? "-" : "";
+  const double amount = std::abs(*number);
+  if (amount > 0 && amount < 0.1) return sign + (amount < 0.00005 ? "<0.0001" : fmt::format("{:.4f}", amount));
+  std::string text = fmt::format("{:.2f}", amount);
+  for (std::size_t place = text.find('.'); place > 3;) text.insert(place -= 3, 1, ',');
+  return sign + text;
 }
 
 std::string hours(DeviceTime time) { return decimal(in_device_hours(time)); }

@@ -184,10 +184,7 @@ std::string process_table(std::span<const ProcessSummary> processes, const Zone&
              : table.render() + (hidden > 0 ? fmt::format("and {} before these; --json lists all\n", hidden) : "");
 }
 
-std::string with_sign(std::optional<double> difference) {
-  if (!difference || *difference == 0) return decimal(difference);
-  return (*difference > 0 ? "+" : "-") + decimal(std::abs(*difference));
-}
+std::string with_sign(std::optional<double> difference) { return (difference > 0.0 ? "+" : "") + decimal(difference); }
 
 std::string adjustment_table(const Report& report) {
   Table table;
@@ -218,8 +215,7 @@ std::string closing_text(const Report& report, const Zone& /*zone*/) {
   if (report.adjustments.empty()) return text;
   text += (text.empty() ? "" : "\n") + adjustment_table(report);
   if (const auto due = report.amount_due()) {
-    text += std::string(trim(fmt::format("Amount due, with the adjustments: {}{} {}", *due < 0 ? "-" : "",
-                                         decimal(std::abs(*due)), printable(report.currency)))) +
+    text += std::string(trim("Amount due, with the adjustments: " + decimal(due) + " " + printable(report.currency))) +
             ".\n";
   }
   return text;

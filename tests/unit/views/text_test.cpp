@@ -38,6 +38,8 @@ TEST(Figures, NeverRoundSomethingToNothing) {
   EXPECT_EQ(decimal(0), "0.00");
   EXPECT_EQ(decimal(1.0 / 3600), "0.0003");
   EXPECT_EQ(decimal(0.00004), "<0.0001");
+  EXPECT_EQ(decimal(-123456.789), "-123,456.79");
+  EXPECT_EQ(decimal(-1.0 / 3600), "-0.0003");
   EXPECT_EQ(decimal(std::nullopt), "N/A");
   EXPECT_EQ(percent(0.005), "<1%");
   EXPECT_EQ(size(4096), "<1 MiB");
