@@ -82,12 +82,6 @@ std::string note_on_prices(const Bill& lost) {
                      lost.cost() ? ", so the cost covers the rest" : "; set `prices` to see costs");
 }
 
-struct FindingCell {
-  std::string operator()(std::monostate) const { return ""; }
-  std::string operator()(auto number) const { return fmt::to_string(number); }
-  std::string operator()(const std::string& text) const { return csv_cell(text); }
-};
-
 }  // namespace
 
 std::string owner_label(const Finding& finding) {
@@ -157,7 +151,7 @@ std::string findings_csv(const FindingList& list, const settings::Zone& zone) {
   };
   add_line({}, [](const auto& member) { return member.first; });
   for (const Finding& finding : list.findings) {
-    add_line(finding, [](const auto& member) { return std::visit(FindingCell{}, member.second); });
+    add_line(finding, [](const auto& member) { return csv_value(member.second); });
   }
   return text;
 }

@@ -38,6 +38,8 @@ std::string csv_cell(std::string_view text) {
   return '"' + join(split(cell, '"'), "\"\"") + '"';
 }
 
+std::string csv_value(const wire::Value& value) { return std::visit(CellOf{}, value); }
+
 std::string report_csv(const Report& report, const settings::Zone& zone) {
   const wire::Record heading = wire::heading_record(report, zone);
   std::string text;
@@ -54,7 +56,7 @@ std::string report_csv(const Report& report, const settings::Zone& zone) {
     record.emplace_back().first = "for_month";
     return record;
   };
-  const auto value_of = [](const auto& member) { return std::visit(CellOf{}, member.second); };
+  const auto value_of = [](const auto& member) { return csv_value(member.second); };
   add_line(own_record({}), [](const auto& member) { return member.first; });
   for (const ReportRow& row : report.rows) add_line(own_record(row), value_of);
   for (const Adjustment& one : report.adjustments) add_line(wire::adjustment_record(report.by, one, zone), value_of);

@@ -1,7 +1,5 @@
 #include "views/summary_csv.h"
 
-#include <fmt/format.h>
-
 #include "base/text.h"
 #include "views/report_csv.h"
 #include "wire/report_json.h"
@@ -23,7 +21,7 @@ class SparseSheet {
   void set(const wire::Record& record, std::string_view prefix = {}) {
     for (const auto& [name, value] : record) {
       const auto column = std::ranges::find(columns_, std::string(prefix).append(name));
-      if (column != columns_.end()) rows_.back()[column - columns_.begin()] = std::visit(Text{}, value);
+      if (column != columns_.end()) rows_.back()[column - columns_.begin()] = csv_value(value);
     }
   }
 
@@ -34,12 +32,6 @@ class SparseSheet {
   }
 
  private:
-  struct Text {
-    std::string operator()(std::monostate) const { return ""; }
-    std::string operator()(auto number) const { return fmt::to_string(number); }
-    std::string operator()(const std::string& text) const { return csv_cell(text); }
-  };
-
   std::vector<std::string> columns_;
   std::vector<std::vector<std::string>> rows_;
 };
