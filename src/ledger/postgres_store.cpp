@@ -60,10 +60,7 @@ class PostgresStore final : public Store {
     patience_ = patience;
     execute(patience_setting());
   }
-  void set_deadline(std::optional<Duration> from_now) override {
-    deadline_.reset();
-    if (from_now) deadline_ = {*from_now, system_clock().uptime() + *from_now};
-  }
+  void set_deadline(Duration from_now) override { deadline_ = {from_now, system_clock().uptime() + from_now}; }
 
   bool is_in_transaction() const { return mode_.has_value(); }
   std::shared_ptr<Rows> send(const std::string& sql, const Values& values);

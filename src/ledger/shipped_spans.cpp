@@ -165,7 +165,7 @@ Amounts bucket_within(Database& database, const TracedSpan& span, Seconds starte
   Amounts rest = whole;
   for (const SpanRow* other : others.like(span)) {
     const bool is_copy = other->kind == span.kind && other->share == span.share && !other->time.within(time).empty();
-    if (is_copy) rest -= span_within(database, *other, {&time, 1}).front();
+    if (is_copy) rest -= span_within(database, *other, time);
   }
   return rest != whole && rest.allocated == by_time.allocated && is_sound_bucket(rest) ? rest : by_time;
 }

@@ -282,15 +282,12 @@ void narrow_span(Database& database, const SpanRow& span, Share share) {
   save_span(database, &span, narrowed, buckets);
 }
 
-std::vector<Amounts> span_within(Database& database, const SpanRow& span, std::span<const Interval> windows) {
+Amounts span_within(Database& database, const SpanRow& span, Interval window) {
   const Buckets buckets = span.bucket_seconds > 0 ? read_buckets(database, span) : Buckets{};
-  std::vector<Amounts> parts;
-  for (const Interval window : windows) {
-    Amounts& part = parts.emplace_back();
-    for (const auto& [started, amounts] : buckets) part += part_within(amounts, time_in_bucket(span, started), window);
-    part.allocated = Int128{span.share} * span.time.within(window).length();
-  }
-  return parts;
+  Amounts part;
+  for (const auto& [started, amounts] : buckets) part += part_within(amounts, time_in_bucket(span, started), window);
+  part.allocated = Int128{span.share} * span.time.within(window).length();
+  return part;
 }
 
 std::size_t merge_into_hours(Database& database, Seconds time, int most) {

@@ -76,8 +76,7 @@ void cut_span(Database& database, const SpanRow& span, Interval kept);
 // Books a span anew at a smaller share.
 void narrow_span(Database& database, const SpanRow& span, Share share);
 
-// The part of a span within each of `windows`, which are in order.
-std::vector<Amounts> span_within(Database& database, const SpanRow& span, std::span<const Interval> windows);
+Amounts span_within(Database& database, const SpanRow& span, Interval window);
 
 // Merges the quarter-hours of at most `most` spans that ended by `time` into hours. Returns how many it did.
 std::size_t merge_into_hours(Database& database, Seconds time, int most);

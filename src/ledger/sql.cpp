@@ -112,7 +112,6 @@ void Database::use_cache(int mebibytes) { store_->use_cache(mebibytes); }
 void Database::check_integrity() { store_->check_integrity(); }
 void Database::set_patience(Duration patience) { store_->set_patience(patience); }
 void Database::set_deadline(Duration from_now) { store_->set_deadline(from_now); }
-void Database::clear_deadline() { store_->set_deadline(std::nullopt); }
 
 void Database::fail() const { throw Error("cannot use the ledger " + file().string() + ": a row is missing"); }
 

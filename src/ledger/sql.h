@@ -118,14 +118,12 @@ class Database {
   // Runs a query `count` times for one wait on a server. Every `bind` may come before the first `read`.
   void ask_each(const std::string& sql, std::size_t count, const Step& bind, const Step& read);
 
-  // For schemas. `{id}` is a key that numbers itself, `{clustered}` stores a table in the order of its key, and a
-  // server's crash may empty an `{unlogged}` table. INTEGER has 64 bits, and TEXT is ordered by its bytes.
+  // For schemas. `{id}` is a key that numbers itself, and `{clustered}` stores a table in the order of its key.
+  // INTEGER has 64 bits, and TEXT is ordered by its bytes.
   void execute(std::string sql);
 
   // Keeps out any other transaction that asks for this name, until this one ends. It does not wait for the server.
   void lock(std::string_view name);
-  // To end a SELECT whose rows no other transaction may change until this one ends.
-  std::string_view for_update() const { return is_postgres() ? " FOR UPDATE" : ""; }
   // Null if another connection has it.
   Role try_role(std::string_view name);
 
@@ -149,7 +147,6 @@ class Database {
   void set_patience(Duration patience);
   // Statements fail once this much more time has passed.
   void set_deadline(Duration from_now);
-  void clear_deadline();
 
   [[noreturn]] void fail() const;
 

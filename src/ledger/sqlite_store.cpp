@@ -56,7 +56,7 @@ class SqliteStore final : public Store {
   void check_integrity() override;
 
   void set_patience(Duration patience) override { patience_ = patience; }
-  void set_deadline(std::optional<Duration> from_now) override;
+  void set_deadline(Duration from_now) override;
 
   void check(int result) const {
     if (result != SQLITE_OK) fail();
@@ -151,7 +151,6 @@ Cursor& SqliteStore::open(const std::string& sql) {
 void SqliteStore::execute(std::string sql) {
   replace_all(sql, "{id}", "INTEGER PRIMARY KEY");
   replace_all(sql, "{clustered}", "WITHOUT ROWID");
-  replace_all(sql, "{unlogged}", "");
   check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
@@ -189,13 +188,13 @@ void SqliteStore::check_integrity() {
   if (verdict.next() && verdict.text() != "ok") throw damaged(file_, "its pages do not agree");
 }
 
-void SqliteStore::set_deadline(std::optional<Duration> from_now) {
-  time_allowed_ = from_now.value_or(Duration{});
+void SqliteStore::set_deadline(Duration from_now) {
+  time_allowed_ = from_now;
   deadline_ = system_clock().uptime() + time_allowed_;
   const auto is_late = [](void* self) {
     return static_cast<int>(system_clock().uptime() >= static_cast<SqliteStore*>(self)->deadline_);
   };
-  sqlite3_progress_handler(connection_.get(), from_now ? 10'000 : 0, is_late, this);
+  sqlite3_progress_handler(connection_.get(), 10'000, is_late, this);
 }
 
 void SqliteStore::fail() const {

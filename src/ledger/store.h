@@ -57,7 +57,7 @@ class Store {
   virtual void check_integrity() {}
 
   virtual void set_patience(Duration patience) = 0;
-  virtual void set_deadline(std::optional<Duration> from_now) = 0;
+  virtual void set_deadline(Duration from_now) = 0;
 };
 
 inline constexpr Duration kUsualPatience = std::chrono::seconds{10};

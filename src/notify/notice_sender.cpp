@@ -58,8 +58,7 @@ Mail notice_of(const std::string& owner, const OwnFindings& findings, const Find
   text += fmt::format(
       "Hello {},\n\nSome of your GPU use{} may not have gone as you meant it to.\n"
       "Here is what was measured, in case it helps.\nPeriod: {} ({})\n\n",
-      printable(owner), place, describe_window(list.window.value(), zone),
-      zone.name().empty() ? "local time" : zone.name());
+      printable(owner), place, describe_window(list.window.value(), zone), zone.name());
   const std::size_t told = std::min(findings.size(), kMostFindingsTold);
   for (std::size_t i = 0; i < told; ++i) text += entry_of(*findings[i], list.currency, zone);
   if (const auto rest = static_cast<std::int64_t>(findings.size() - told); rest > 0) {

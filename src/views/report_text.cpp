@@ -205,11 +205,7 @@ std::string adjustment_table(const Report& report) {
   return table.render();
 }
 
-}  // namespace
-
-std::string bill_table(const Report& report, const Zone& zone) { return BillTable(report, zone).render(); }
-
-std::string closing_text(const Report& report, const Zone& /*zone*/) {
+std::string closing_text(const Report& report) {
   std::string text;
   if (!report.closed_months.empty()) text = "Closed, and shown as billed: " + join(report.closed_months, ", ") + ".\n";
   if (report.adjustments.empty()) return text;
@@ -221,14 +217,16 @@ std::string closing_text(const Report& report, const Zone& /*zone*/) {
   return text;
 }
 
+}  // namespace
+
 std::string report_text(const Report& report, const Zone& zone) {
   if (!report.window) {
     return std::string(report.simulated ? kSimulatedBanner : "") +
            "The ledger is empty. `gauger agent` and `gauger import` fill it.\n";
   }
   return heading_of(report, "Device-hours", zone) +
-         (report.rows.empty() ? "No holding falls in this report.\n" : bill_table(report, zone)) +
-         paragraph(closing_text(report, zone)) +
+         (report.rows.empty() ? "No holding falls in this report.\n" : BillTable(report, zone).render()) +
+         paragraph(closing_text(report)) +
          paragraph(note_on_unknown_users(report) + notes_on_bill(report) + note_on(report.fleet));
 }
 

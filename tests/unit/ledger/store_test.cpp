@@ -244,7 +244,7 @@ TEST_F(Server, ARoleIsTakenAgainOrNothingIsWritten) {
 TEST_F(Server, ADeadlineEndsAWait) {
   database.set_deadline(Duration{50});
   EXPECT_THAT(error_of([&] { database.prepare("SELECT pg_sleep(3600)").run(); }), HasSubstr("took more than"));
-  database.clear_deadline();
+  database.set_deadline(std::chrono::minutes{1});
   EXPECT_EQ(number(database), 0);
 }
 
