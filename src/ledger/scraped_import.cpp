@@ -6,6 +6,7 @@
 #include "ledger/run_store.h"
 #include "ledger/scraped_spans.h"
 #include "ledger/scraped_store.h"
+#include "model/conduct.h"
 
 namespace gauger::ledger {
 namespace {
@@ -16,7 +17,7 @@ struct HistorySpan {
   // Its key is empty for the whole device's span.
   Run run;
   DeviceInfo device;
-  BucketsByStart buckets;
+  Buckets buckets;
 };
 
 // All the history of a physical device within part of a UTC day.
@@ -26,19 +27,6 @@ struct HistoryDay {
   Interval time;
   std::vector<HistorySpan> spans;
 };
-
-// `time` less all of `taken`.
-std::vector<Interval> left_of(Interval time, std::vector<Interval> taken) {
-  std::ranges::sort(taken, {}, &Interval::from);
-  std::vector<Interval> left;
-  for (const Interval one : taken) {
-    left.push_back(time.within({0, one.from}));
-    time.from = std::max(time.from, one.to);
-  }
-  left.push_back(time);
-  std::erase_if(left, [](Interval one) { return one.empty(); });
-  return left;
-}
 
 class HistoryWriter {
  public:
@@ -65,9 +53,9 @@ class HistoryWriter {
     static const std::string unwatched = "kind = 1 AND source <> 'prometheus'";
     const bool is_unnamed = day.physical_uuid.starts_with(kUnnamedDevice);
     add_booked(capacity, is_unnamed ? kin.neighbours : kin.same, day.time, taken);
-    const auto unseen = left_of(day.time, taken);
+    const auto unseen = without({&day.time, 1}, joined(taken));
     add_booked(unwatched, is_unnamed ? kin.namesakes : kin.same, day.time, taken);
-    const auto unbooked = left_of(day.time, taken);
+    const auto unbooked = without({&day.time, 1}, joined(taken));
     for (const HistorySpan& span : day.spans) write_span(span, day.node, span.run.key.empty() ? unseen : unbooked);
 
     if (system_clock().uptime() < commit_at_) return false;
@@ -239,7 +227,7 @@ DeviceTime merge_history(Ledger& from, Ledger& into) {
       for (const SpanRow& span : spans) {
         day.time = spanning(day.time, span.time);
         day.spans.push_back(
-            {span, run_numbered(source, span.run_id), family.at(span.device_id), buckets_of(source, span)});
+            {span, run_numbered(source, span.run_id), family.at(span.device_id), read_buckets(source, span)});
       }
       writer.write(day);
     }

@@ -7,8 +7,6 @@
 // What yielding, importing and merging history have in common. All are called within a transaction.
 namespace gauger::ledger {
 
-using BucketsByStart = std::map<Seconds, Amounts>;
-
 // The rows of `devices` that are, or may be, one physical device.
 struct DeviceKin {
   // It and its slices, whatever its node has been called.
@@ -24,10 +22,8 @@ DeviceKin kin_of(Database& database, const std::string& physical_uuid, const std
 // An empty one for the id 0.
 Run run_numbered(Database& database, Id run_id);
 
-BucketsByStart buckets_of(Database& database, const SpanRow& span);
-
 // Writes the part of a span and its buckets that is within `kept`, as a new span.
-void save_part(Database& database, SpanRow span, const BucketsByStart& buckets, Interval kept);
+void save_part(Database& database, SpanRow span, const Buckets& buckets, Interval kept);
 
 // Takes history away, and remembers whose, as their imported rows may now count for more.
 class HistoryEraser {

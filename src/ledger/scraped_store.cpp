@@ -104,20 +104,8 @@ Run run_numbered(Database& database, Id run_id) {
   return row.bind(run_id).next() ? read_run(row) : Run{};
 }
 
-BucketsByStart buckets_of(Database& database, const SpanRow& span) {
-  static const std::string sql =
-      "SELECT started, " + amount_columns() + " FROM buckets WHERE span_id = ? AND seconds = ?";
-  BucketsByStart buckets;
-  auto row = database.prepare(sql);
-  for (row.bind(span.id, span.bucket_seconds); row.next();) {
-    Amounts& amounts = buckets[row.integer()];
-    amounts = read_amounts(row);
-  }
-  return buckets;
-}
-
-void save_part(Database& database, SpanRow span, const BucketsByStart& buckets, Interval kept) {
-  BucketsByStart parts;
+void save_part(Database& database, SpanRow span, const Buckets& buckets, Interval kept) {
+  Buckets parts;
   for (const auto& [started, amounts] : buckets) {
     const Interval time = span.time.within({started, started + span.bucket_seconds});
     if (!time.within(kept).empty()) parts.emplace_hint(parts.end(), started, part_within(amounts, time, kept));
@@ -138,7 +126,7 @@ DeviceTime HistoryEraser::erase(std::span<const Id> devices, Interval time, bool
         held += DeviceTime{span.share} * span.time.within(time).length();
         note(span.run_id);
       }
-      const BucketsByStart buckets = span.time.to > time.to ? buckets_of(database_, span) : BucketsByStart{};
+      const Buckets buckets = span.time.to > time.to ? read_buckets(database_, span) : Buckets{};
       cut_span(database_, span, {0, time.from});
       save_part(database_, span, buckets, {time.to, kEndOfTime});
     }

@@ -4,23 +4,14 @@
 #include <utility>
 
 #include "ledger/batches.h"
+#include "model/conduct.h"
 
 namespace gauger::ledger {
 namespace {
 
 using Stretches = std::vector<Interval>;
 
-// The parts of `time` that none of `holes` covers, in order.
-Stretches outside_of(Interval time, Stretches holes) {
-  std::ranges::sort(holes, {}, &Interval::from);
-  Stretches parts;
-  for (const Interval hole : holes) {
-    if (const Interval before = time.within({0, hole.from}); !before.empty()) parts.push_back(before);
-    time.from = std::max(time.from, hole.to);
-  }
-  if (!time.empty()) parts.push_back(time);
-  return parts;
-}
+Stretches outside_of(Interval time, Stretches holes) { return without({&time, 1}, joined(std::move(holes))); }
 
 // Spans, by what makes them the books of one thing on one day.
 class Rivals {
