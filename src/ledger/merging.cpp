@@ -11,7 +11,7 @@
 #include "ledger/gang_store.h"
 #include "ledger/revisions.h"
 #include "ledger/schema.h"
-#include "ledger/scraped_store.h"
+#include "ledger/scraped_import.h"
 #include "ledger/shipping.h"
 
 namespace gauger::ledger {

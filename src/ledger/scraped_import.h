@@ -20,4 +20,8 @@ struct HistoryOutcome {
 HistoryOutcome import_history(Ledger& ledger, const ScrapedHistory& history, Seconds now,
                               const std::function<void(double)>& progress = {});
 
+// Copies the history of one ledger into the time for which another has none, in short transactions of its own. `from`
+// may be of any format. Returns the held time that was added.
+DeviceTime merge_history(Ledger& from, Ledger& into);
+
 }  // namespace gauger::ledger

@@ -18,9 +18,6 @@ struct BookedTime {
   Interval time;
 };
 
-// Whether any history ends after `time`. It is one look at an index.
-bool has_history_after(Database& database, Seconds time);
-
 // Takes the history out of times that agents have just booked. Called within that transaction, after their spans are
 // written. Unless some history ends after the earliest of them, it only asks that.
 void yield_history(Database& database, std::span<const BookedTime> booked);
@@ -28,10 +25,6 @@ void yield_history(Database& database, std::span<const BookedTime> booked);
 // Gives a device that history had named otherwise, or not at all, its model, and moves the history's roll-ups with it.
 // Called within a transaction.
 void correct_model(Database& database, Id device_id, std::string_view model);
-
-// Copies the history of one ledger into the time for which another has none, in short transactions of its own. `from`
-// may be of any format. Returns the held time that was added.
-DeviceTime merge_history(Ledger& from, Ledger& into);
 
 // Warnings of history within `window` that may be counted twice, as it cannot be matched with the other books.
 std::vector<std::string> doubts_of_history(Database& database, Interval window);
