@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "ledger/shipment.h"
 #include "model/field.h"
+#include "wire/json_shape.h"
 #include "wire/snapshot_json.h"
 
 namespace gauger::ledger {
@@ -23,26 +24,6 @@ constexpr Share kMostGranted = 1'000'000 * kWhole;
 
 [[noreturn]] void refuse_shipment(const std::string& reason) {
   throw UsageError("the shipment is malformed, and nothing of it was stored: " + reason);
-}
-
-// Before parsing, which would spend time and memory on such text first.
-bool has_modest_shape(std::string_view text, std::size_t most_members) {
-  std::vector<std::size_t> members;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size() && members.size() <= kDeepestNesting; ++i) {
-    const char c = text[i];
-    if (c == '"') in_string = !in_string;
-    if (in_string) {
-      if (c == '\\') ++i;
-    } else if (c == '[' || c == '{') {
-      members.push_back(0);
-    } else if (!members.empty() && (c == ']' || c == '}')) {
-      members.pop_back();
-    } else if (!members.empty() && c == ':' && ++members.back() > most_members) {
-      return false;
-    }
-  }
-  return members.size() <= kDeepestNesting;
 }
 
 // A value of a shipment, which knows its place there. It must not outlive the value that it is part of.
@@ -225,7 +206,8 @@ ShippedSpan span_in(const ShippedValue& json, const Shipment& shipment) {
 
 bool is_event(const std::string& json) {
   try {
-    return has_modest_shape(json, kMostEventMembers) && !wire::event_from_json(json).kind.empty();
+    return wire::has_shape_within(json, {kDeepestNesting, kMostEventMembers}) &&
+           !wire::event_from_json(json).kind.empty();
   } catch (const Error&) {
     return false;
   }
@@ -285,7 +267,7 @@ bool is_sound_bucket(const Amounts& amounts) {
 
 Shipment shipment_from_json(std::string_view text) {
   if (text.size() > kMostShipmentBytes) refuse_shipment(fmt::format("it is longer than {} bytes", kMostShipmentBytes));
-  if (!has_modest_shape(text, SIZE_MAX))
+  if (!wire::has_shape_within(text, {kDeepestNesting}))
     refuse_shipment(fmt::format("it is nested more than {} deep", kDeepestNesting));
   const auto parsed = nlohmann::json::parse(text, nullptr, false);
   if (parsed.is_discarded()) refuse_shipment("it is not JSON");

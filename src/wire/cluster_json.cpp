@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "wire/codec.h"
+#include "wire/json_shape.h"
 
 namespace gauger::wire {
 namespace {
@@ -23,32 +24,12 @@ void demand(bool holds, std::string_view otherwise) {
   if (!holds) throw UsageError(std::string(otherwise));
 }
 
-// A tree costs far more than its text, and each member of an object is compared with all before it.
 void check_snapshot_shape(std::string_view text) {
   static const std::string too_large = "it has more than " + count_of(kDeepestSnapshot, "level") + ", " +
                                        count_of(kMostSnapshotObjects, "object") + ", or " +
                                        count_of(kMostSnapshotMembers, "member") + " in one";
   demand(text.find('\0') == std::string_view::npos, "it has a NUL byte");
-  std::vector<std::size_t> members;
-  std::size_t objects = 0;
-  bool in_string = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (in_string) {
-      at += letter == '\\' ? 1 : 0;
-      in_string = letter != '"';
-    } else if (letter == '"') {
-      in_string = true;
-    } else if (letter == '{' || letter == '[') {
-      members.push_back(0);
-      objects += letter == '{' ? 1 : 0;
-      demand(members.size() <= kDeepestSnapshot && objects <= kMostSnapshotObjects, too_large);
-    } else if (!members.empty() && (letter == '}' || letter == ']')) {
-      members.pop_back();
-    } else if (!members.empty() && letter == ':') {
-      demand(++members.back() <= kMostSnapshotMembers, too_large);
-    }
-  }
+  demand(has_shape_within(text, {kDeepestSnapshot, kMostSnapshotMembers, kMostSnapshotObjects}), too_large);
 }
 
 bool is_ratio(std::optional<double> value) { return !value || (*value >= 0 && *value <= kHighestRatio); }

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
+#include "base/known_sum.h"
 #include "base/version.h"
 #include "wire/codec.h"
 
@@ -78,7 +79,7 @@ Json fleet_totals(const std::vector<NodeDigest>& nodes) {
       ++in_state.at(static_cast<std::size_t>(device.state));
       measured += device.utilization_ratio ? 1 : 0;
       use += device.utilization_ratio.value_or(0);
-      if (device.power_watts) watts = watts.value_or(0) + *device.power_watts;
+      add_known(watts, device.power_watts);
     }
   }
   Json json;
