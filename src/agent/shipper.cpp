@@ -1,6 +1,5 @@
 #include "agent/shipper.h"
 
-#include <arpa/inet.h>
 #include <curl/curl.h>
 #include <unistd.h>
 
@@ -8,6 +7,7 @@
 
 #include "base/sleep.h"
 #include "base/text.h"
+#include "http/address.h"
 #include "ledger/courier.h"
 #include "wire/cluster_json.h"
 
@@ -38,17 +38,11 @@ std::string host_in(const std::string& text) {
   return std::unique_ptr<char, void (*)(void*)>(host, curl_free).get();
 }
 
-bool is_this_machine(const std::string& host) {
-  in_addr address{};
-  if (::inet_pton(AF_INET, host.c_str(), &address) != 1) return host == "localhost" || host == "[::1]";
-  return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-}
-
 http::Peer hub_of(const settings::Settings& settings) {
   const std::string host = host_in(settings.hub);
   // The URL is not repeated, as it may hold a password.
   if (host.empty()) throw UsageError("--hub must be a URL such as https://HOST:9456, without a user or a query");
-  if (settings.hub.starts_with("http://") && !is_this_machine(host) && !settings.ships_in_clear) {
+  if (settings.hub.starts_with("http://") && !http::is_this_machine(host) && !settings.ships_in_clear) {
     throw UsageError("the ship token would cross the network in clear; use https://, or set ship_tls to optional");
   }
   if (settings.ship_token_file.empty()) throw UsageError("--hub needs --ship-token-file, with the hub's ship token");

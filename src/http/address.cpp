@@ -57,10 +57,14 @@ bool names_loopback(std::string_view host) {
     return ::inet_pton(AF_INET6, number.c_str(), &six) == 1 && IN6_IS_ADDR_LOOPBACK(&six);
   }
   if (host.ends_with('.')) host.remove_suffix(1);
+  return is_this_machine(host) || to_lower(host).ends_with(".localhost");
+}
+
+bool is_this_machine(std::string_view host) {
   const std::string name = to_lower(host);
   in_addr four{};
   if (::inet_pton(AF_INET, name.c_str(), &four) == 1) return ntohl(four.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-  return name == "localhost" || name.ends_with(".localhost");
+  return name == "localhost" || name == "[::1]";
 }
 
 }  // namespace gauger::http

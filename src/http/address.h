@@ -23,5 +23,8 @@ std::string to_string(const Address& address);
 
 // Whether the value of a Host header can only mean this machine, whatever DNS says.
 bool names_loopback(std::string_view host);
+// Whether a URL's host is `localhost`, `[::1]` or within 127.0.0.0/8, so that a secret sent there stays on this
+// machine. It goes by the spelling alone, as what a name resolves to can change between the check and the connection.
+bool is_this_machine(std::string_view host);
 
 }  // namespace gauger::http

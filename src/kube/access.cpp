@@ -1,11 +1,11 @@
 #include "kube/access.h"
 
-#include <arpa/inet.h>
 #include <curl/curl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "http/address.h"
 #include "kube/kubeconfig.h"
 #include "kube/limits.h"
 
@@ -85,11 +85,7 @@ ServerUrl ServerUrl::parse(const std::string& text) {
           .prefix = path.substr(0, path.find_last_not_of('/') + 1)};
 }
 
-bool ServerUrl::is_loopback() const {
-  in_addr address{};
-  if (::inet_pton(AF_INET, host.c_str(), &address) == 1) return ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET;
-  return host == "localhost" || host == "[::1]";
-}
+bool ServerUrl::is_loopback() const { return http::is_this_machine(host); }
 
 Access find_access(const std::filesystem::path& kubeconfig, const settings::Environment& environment,
                    const std::filesystem::path& account_folder) {

@@ -1,8 +1,7 @@
 #include "notify/transfer.h"
 
-#include <arpa/inet.h>
-
 #include "base/text.h"
+#include "http/address.h"
 #include "http/tls.h"
 
 namespace gauger::notify {
@@ -25,20 +24,13 @@ std::string part_of(const ParsedUrl& url, CURLUPart which) {
   return std::unique_ptr<char, void (*)(void*)>(part, curl_free).get();
 }
 
-// By its spelling alone: what a name resolves to can change between the check and the connection.
-bool names_loopback(const std::string& host) {
-  in_addr address{};
-  if (::inet_pton(AF_INET, host.c_str(), &address) != 1) return to_lower(host) == "localhost" || host == "[::1]";
-  return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-}
-
 }  // namespace
 
 Url url_of(const std::string& text, const std::string& scheme, std::string_view setting) {
   const ParsedUrl parsed = parse_url(text);
   const std::string host = part_of(parsed, CURLUPART_HOST);
   const std::string port = part_of(parsed, CURLUPART_PORT);
-  Url url{text, part_of(parsed, CURLUPART_SCHEME), port.empty() ? host : host + ":" + port, names_loopback(host),
+  Url url{text, part_of(parsed, CURLUPART_SCHEME), port.empty() ? host : host + ":" + port, http::is_this_machine(host),
           !(part_of(parsed, CURLUPART_USER) + part_of(parsed, CURLUPART_PASSWORD)).empty()};
   if (url.scheme == scheme || url.scheme == scheme + "s") return url;
   throw Error(std::string(setting) + " is not a URL like " + scheme + "://HOST:PORT or " + scheme + "s://HOST:PORT");
