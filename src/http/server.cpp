@@ -116,7 +116,7 @@ struct Server::State {
           dispatch(from, marked(std::move(request)));
         });
     connections.push_back(connection);
-    tls&& reach != Reach::kUnixSocket ? connection->start(*tls) : connection->start();
+    tls.has_value() && reach != Reach::kUnixSocket ? connection->start(*tls) : connection->start();
   }
 
   // False if all wait for their answers.

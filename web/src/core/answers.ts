@@ -201,7 +201,6 @@ export interface Health {
   events: { time: string; node: string | null; kind: string; device_uuid: string | null; message: string }[];
 }
 
-/** By route. */
 export interface Gang {
   namespace: string;
   name: string;
@@ -223,6 +222,7 @@ export interface Gangs {
   gangs: Gang[];
 }
 
+/** By route. */
 export interface Answers {
   gangs: Gangs;
   fleet: Fleet;
