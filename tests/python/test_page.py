@@ -3,6 +3,7 @@
 # ruff: noqa: F811 (fixtures are imported, and then named as parameters)
 
 import re
+import time
 
 import pytest
 from harness import wait_for
@@ -265,6 +266,24 @@ def test_a_large_fleet_is_drawn_whole_and_the_filter_brings_back_the_names(tabs,
         assert tab.page.locator(".dots .cells > i").count() == 1360
         tab.page.get_by_label("Filter the devices").fill("user169")
         assert tab.texts(".node-name") == ["n169"]
+
+
+def test_jobs_of_one_name_in_two_namespaces_have_a_card_each(tabs, gauger):
+    start = int(time.time()) - 24 * 3600
+    rows = [f"train,{name},{start},{start + 3600},{gpus}\n" for name, gpus in (("speech", 2), ("vision", 8))]
+    gauger.import_("csv", gauger.write("jobs.csv", "job,namespace,start,end,gpus\n" + "".join(rows)))
+    with tabs(start_hub(gauger, ledger=gauger.ledger)) as tab:
+        for view, link in (
+            ("by=job&where=namespace=vision", "Card"),
+            ("where=namespace=vision&where=job=train", "The job's card"),
+        ):
+            tab.open(f"books?last=7d&{view}")
+            tab.follow(link)
+            assert tab.view == "job?id=train&where=namespace=vision"
+            assert tab.column("Devices", "table[aria-label=Runs]") == ["8.0"]
+        tab.open("books?last=7d&by=run")
+        tab.page.locator("tbody a").first.click()
+        assert tab.view == "job?id=train&where=namespace=vision"
 
 
 def test_an_agent_serves_every_view_and_says_that_it_is_simulated(tabs, gauger):

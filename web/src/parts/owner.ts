@@ -8,8 +8,16 @@ export function ownerName(owner: Owner): string {
   return owner.user ?? owner.namespace ?? owner.account ?? "unknown";
 }
 
-export function jobLink(id: string, cluster?: string | number | null): string {
-  return linkTo("job", { id, where: cluster ? `cluster=${cluster}` : null });
+/** An id is unique only within these. */
+const SCOPES = ["cluster", "namespace"] as const;
+type Scope = Partial<Record<(typeof SCOPES)[number], string | number | null>>;
+
+/** What `scope` does not name is taken from the view's `conditions`. */
+export function jobLink(id: string, scope: Scope, conditions: string[] = []): string {
+  const where = SCOPES.flatMap((field) =>
+    scope[field] ? `${field}=${scope[field]}` : conditions.filter((condition) => condition.startsWith(`${field}=`)),
+  );
+  return linkTo("job", { id, where });
 }
 
 /** Who and what, with links to their books and the job's card. */
@@ -21,7 +29,7 @@ export function ownerLine(owner: Owner, jobName?: string | null): Child {
     books("account", "user"),
     books("namespace", "pod"),
     owner.gang && ["gang ", books("gang", "pod")],
-    owner.job && h("a", { href: jobLink(owner.job, owner.cluster) }, "job ", name(owner.job)),
+    owner.job && h("a", { href: jobLink(owner.job, owner) }, "job ", name(owner.job)),
     (jobName ?? owner.pod) && name(jobName ?? owner.pod),
   ];
   return parts.some(Boolean) ? joined(parts) : name(null, "Unknown owner");

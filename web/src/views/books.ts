@@ -3,7 +3,7 @@ import type { Point, Report, Row } from "../core/answers";
 import { type Child, h } from "../core/dom";
 import { download, downloads } from "../core/download";
 import { amount, countOf, money } from "../core/format";
-import { go, linkTo, linkWith, parameters } from "../core/route";
+import { go, linkWith, parameters } from "../core/route";
 import { type Asked, ask } from "../core/store";
 import { HOUR, monthOf } from "../core/time";
 import { amountColumns, figureColumn, headlineAmounts, runColumns, textColumn } from "../parts/amounts";
@@ -18,12 +18,16 @@ import { datesForm, exactWindow, question, windowLink, windowPicker, windowTitle
 import { breadcrumbs, conditions, drillLink, GROUPINGS, groupings, labelOf } from "./drill";
 
 const MOST_ROWS = "2000";
+const ASKED_WITH = new Map([
+  ["job", "job,job_name"],
+  ["run", "run,namespace"],
+]);
 const CALENDAR = ["day", "week", "month"];
 
 function nameColumn(by: string): Column<Row> {
   const cell = (row: Row) => {
     const label = name(row[by], `Unknown ${labelOf(by).toLowerCase()}`);
-    const card = typeof row.job === "string" && jobLink(row.job, row.cluster);
+    const card = typeof row.job === "string" && jobLink(row.job, row, parameters("where"));
     const jobName = row.job_name && name(row.job_name);
     if (by === "run")
       return [
@@ -109,7 +113,7 @@ function breakdown(asked: Asked<Report>, by: string, fields: string): Child {
   ]);
   const job = conditions().find(({ field }) => field === "job")?.value;
   const tools = [
-    job && h("a.button", { href: linkTo("job", { id: job }) }, "The job's card"),
+    job && h("a.button", { href: jobLink(job, {}, parameters("where")) }, "The job's card"),
     menu("Group by", by, options, (field) => go(linkWith({ by: field, rows: null }))),
     csvButton("the table", "report", { ...question(), by: fields }),
   ];
@@ -122,7 +126,7 @@ function breakdown(asked: Asked<Report>, by: string, fields: string): Child {
 }
 
 function askBy(by: string) {
-  const fields = by === "job" ? "job,job_name" : by;
+  const fields = ASKED_WITH.get(by) ?? by;
   return { by, fields, asked: ask("report", { ...question(), by: fields, limit: MOST_ROWS }) };
 }
 

@@ -30,7 +30,14 @@ function facts(job: Job): Child {
       h("a", { href: linkTo("books", { last: "all", where: `${field}=${value}` }) }, name(value));
     return values.length > 0 && fact(label, joined(values.map(link), ", "));
   };
-  const labels = { user: "User", account: "Account", cluster: "Cluster", partition: "Partition", qos: "QOS" };
+  const labels = {
+    user: "User",
+    account: "Account",
+    cluster: "Cluster",
+    namespace: "Namespace",
+    partition: "Partition",
+    qos: "QOS",
+  };
   return h("dl.facts", {}, Object.entries(labels).map(named), fact("Held", zonedSpanOf(from, to)));
 }
 
