@@ -23,10 +23,7 @@ std::string note_of(std::string_view text, bool simulated) {
   constexpr std::string_view kCut = "...";
   std::string note = (simulated ? "SIMULATED: " : "") + valid_utf8(text);
   if (note.size() <= kLongestNote) return note;
-  std::size_t end = kLongestNote - kCut.size();
-  // Not within a character.
-  while ((static_cast<unsigned char>(note[end]) & 0xC0U) == 0x80U) --end;
-  return note.substr(0, end).append(kCut);
+  return std::string(first_bytes(note, kLongestNote - kCut.size())).append(kCut);
 }
 
 std::string api_time(Instant time) {

@@ -76,6 +76,11 @@ std::string valid_utf8(std::string_view text) {
   return valid;
 }
 
+std::string_view first_bytes(std::string_view text, std::size_t most) {
+  while (most > 0 && most < text.size() && (static_cast<unsigned char>(text[most]) & 0xC0U) == 0x80U) --most;
+  return text.substr(0, most);
+}
+
 std::string printable(std::string_view text) {
   std::string safe;
   while (!text.empty()) {

@@ -45,6 +45,9 @@ std::optional<Number> parse_number(std::string_view text) {
 // With U+FFFD in place of each byte that is not UTF-8.
 std::string valid_utf8(std::string_view text);
 
+// The start of valid UTF-8, to at most `most` bytes, and not cut within a character.
+std::string_view first_bytes(std::string_view text, std::size_t most);
+
 // Safe on a terminal: control and text-direction characters are spelt out, as in `\x1b`.
 std::string printable(std::string_view text);
 

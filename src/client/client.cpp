@@ -32,7 +32,7 @@ bool Client::answers() const {
 
 std::shared_ptr<const Snapshot> Client::snapshot() {
   auto response = fetch("/api/v1/snapshot", {}, kSnapshotTimeout);
-  // The first release has only this.
+  // An older agent has only this.
   if (response.status == 404) response = fetch("/api/v1/ps", {}, kSnapshotTimeout);
   // Only a hub wants to be told which node.
   if (response.status == 400 && wire::error_from_json(response.body)) {

@@ -15,9 +15,8 @@ using Written = nlohmann::json;
 std::string fit_to_ship(std::string_view text, std::size_t longest = kLongestShippedName) {
   std::string fit = valid_utf8(text);
   std::erase(fit, '\0');
-  if (fit.size() <= longest) return fit;
-  while ((static_cast<unsigned char>(fit[longest]) & 0xC0U) == 0x80U) --longest;
-  return fit.substr(0, longest);
+  fit.resize(first_bytes(fit, longest).size());
+  return fit;
 }
 
 template <class Number>

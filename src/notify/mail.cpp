@@ -58,11 +58,9 @@ std::string subject_header(std::string_view subject) {
   if (is_plain && header.size() <= kLongestLine) return header + "\r\n";
   header = "Subject:";
   for (std::string_view rest = text; !rest.empty();) {
-    std::size_t size = std::min(rest.size(), kBytesInEncodedWord);
-    // A word holds whole characters.
-    while (size < rest.size() && (static_cast<unsigned char>(rest[size]) & 0xC0) == 0x80) --size;
-    header.append(" =?utf-8?B?").append(base64_of(rest.substr(0, size))).append("?=\r\n");
-    rest.remove_prefix(size);
+    const std::string_view word = first_bytes(rest, kBytesInEncodedWord);
+    header.append(" =?utf-8?B?").append(base64_of(word)).append("?=\r\n");
+    rest.remove_prefix(word.size());
   }
   return header;
 }

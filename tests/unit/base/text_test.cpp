@@ -21,6 +21,13 @@ TEST(Text, BytesThatAreNotUtf8AreReplaced) {
   EXPECT_EQ(valid_utf8("\xED\xA0\x80"), "\uFFFD\uFFFD\uFFFD") << "surrogate";
 }
 
+TEST(Text, IsNotCutWithinACharacter) {
+  EXPECT_EQ(first_bytes("a訓b", 3), "a");
+  EXPECT_EQ(first_bytes("a訓b", 4), "a訓");
+  EXPECT_EQ(first_bytes("a訓b", 9), "a訓b");
+  EXPECT_EQ(first_bytes("訓", 2), "");
+}
+
 TEST(Text, NothingPrintableSteersATerminal) {
   EXPECT_EQ(printable("a\x1b[2J\n\xC2\x9B"), "a\\x1b[2J\\x0a\\x9b");
   EXPECT_EQ(printable(std::string{'\xE2', '\x80', '\xAE'}), "\\u202e");
