@@ -1,4 +1,4 @@
-import type { Owner } from "../core/answers";
+import type { Owner, Row } from "../core/answers";
 import { type Child, h } from "../core/dom";
 import { linkTo } from "../core/route";
 import { joined, name } from "./controls";
@@ -10,12 +10,11 @@ export function ownerName(owner: Owner): string {
 
 /** An id is unique only within these. */
 const SCOPES = ["cluster", "namespace"] as const;
-type Scope = Partial<Record<(typeof SCOPES)[number], string | number | null>>;
 
 /** What `scope` does not name is taken from the view's `conditions`. */
-export function jobLink(id: string, scope: Scope, conditions: string[] = []): string {
+export function jobLink(id: string, scope: Owner | Row | null, conditions: string[] = []): string {
   const where = SCOPES.flatMap((field) =>
-    scope[field] ? `${field}=${scope[field]}` : conditions.filter((condition) => condition.startsWith(`${field}=`)),
+    scope?.[field] ? `${field}=${scope[field]}` : conditions.filter((condition) => condition.startsWith(`${field}=`)),
   );
   return linkTo("job", { id, where });
 }

@@ -113,7 +113,7 @@ function breakdown(asked: Asked<Report>, by: string, fields: string): Child {
   ]);
   const job = conditions().find(({ field }) => field === "job")?.value;
   const tools = [
-    job && h("a.button", { href: jobLink(job, {}, parameters("where")) }, "The job's card"),
+    job && h("a.button", { href: jobLink(job, null, parameters("where")) }, "The job's card"),
     menu("Group by", by, options, (field) => go(linkWith({ by: field, rows: null }))),
     csvButton("the table", "report", { ...question(), by: fields }),
   ];
