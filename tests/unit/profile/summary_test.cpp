@@ -32,6 +32,7 @@ TEST(Summary, CountersAreInterpolatedAndTimeBetweenWindowsIsLeftOut) {
 TEST(Summary, CountsOfSamplesDoNotWrapRound) {
   Recording node;
   node.describe(Machine().description);
+  node.add({.monotonic = 0});
   node.add({.monotonic = 1, .ticks = INT64_MAX, .missed = INT64_MAX});
   const Summary summary = summary_of({node, node});
   EXPECT_EQ(summary.samples, INT64_MAX);
