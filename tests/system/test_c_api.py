@@ -79,7 +79,7 @@ def test_every_mode_shows_the_same_and_leaves_signals_alone(gauger):
         assert result.stderr == ""
         seen[mode] = json.loads(result.stdout)
 
-    unblockable = 1 << signal.SIGKILL - 1 | 1 << signal.SIGSTOP - 1
+    left_open = sum(1 << signal.Signals[f"SIG{name}"] - 1 for name in ("KILL", "STOP", "SEGV", "BUS", "FPE", "ILL"))
     for mode, one in seen.items():
         assert [one[part] for part in ("devices", "topology")] == [
             seen["AUTO"][part] for part in ("devices", "topology")
@@ -97,7 +97,7 @@ def test_every_mode_shows_the_same_and_leaves_signals_alone(gauger):
         assert one["engine"]["simulated"] == 1 and one["engine"]["memory_bytes"] > 0
         main, *others = one["signals"]["during"]
         assert [main] == one["signals"]["before"]
-        assert others and all(thread["Blk"] | unblockable == 2**31 - 1 for thread in others)
+        assert others and all(thread["Blk"] == 2**31 - 1 - left_open for thread in others)
 
     assert seen["AUTO"]["engine"]["pid"] == seen["STANDALONE"]["engine"]["pid"] == agent.process.pid
     assert seen["EMBEDDED"]["engine"]["pid"] == seen["EMBEDDED"]["own_pid"]
