@@ -77,6 +77,16 @@ def test_an_upgrade_a_removal_and_a_purge_keep_the_ledger(machine, deb, tmp_path
     assert books() == (6, None)
 
 
+def test_beside_the_packaged_hubs_books_no_month_is_closed_by_default(machine):
+    machine.write("/root/jobs.csv", JOBS)
+    machine.run("gauger", "import", "csv", "jobs.csv")
+    machine.shell("mkdir /var/lib/gauger-hub; gauger import csv jobs.csv --config /etc/gauger/hub.yaml")
+    advice = "--config /etc/gauger/hub.yaml"
+    assert advice in machine.run("gauger", "report").stderr
+    assert advice in machine.run("gauger", "ledger", "close", "2026-01", status=2).stderr
+    machine.shell(f"gauger ledger close 2026-01 --dry-run {advice}")
+
+
 def test_the_tarball_needs_no_package_at_all(tmp_path):
     (archive,) = make_packages(tmp_path, "tarball")
     steps = re.search(

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 
 import pytest
 from harness import PROGRAM
@@ -153,3 +154,14 @@ def test_beside_a_hubs_books_nothing_is_closed_or_sent_by_default(gauger):
     gauger.environment["GAUGER_WEBHOOK_URL"] = f"http://127.0.0.1:{hub.port}/"
     for command in ("ledger close 2026-01", "report --last week --send"):
         assert "say which are meant" in gauger.run(*command.split(), status=2, **options).stderr
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="two users need root")
+def test_a_user_is_told_when_another_users_agent_answers_in_place_of_their_books(gauger):
+    options = {"prefix": as_a_user(gauger)}
+    gauger.agent("--simulate", "demo", "--listen", f"unix:{gauger.environment['GAUGER_SOCKET']}")
+    assert gauger.run("report", **options).stderr == ""
+    gauger.run("import", "csv", gauger.write("rows.csv", HEADER + JANUARY), **options)
+    assert "add --embedded" in gauger.run("report", "--month", "2026-01", **options).stderr
+    own = gauger.run("report", "--month", "2026-01", "--embedded", **options)
+    assert "u1" in own.stdout and own.stderr == ""
