@@ -32,7 +32,12 @@ install(DIRECTORY deploy/settings deploy/grafana DESTINATION share/gauger COMPON
 install(FILES deploy/prometheus/alerts.yml DESTINATION share/gauger/prometheus COMPONENT services)
 
 install(DIRECTORY docs examples DESTINATION ${documents} COMPONENT manual PATTERN __pycache__ EXCLUDE)
-install(FILES README.md DESTINATION ${documents} COMPONENT manual)
+# The README, and what else the manual links to.
+foreach(file README.md deploy/helm/gauger/values.yaml include/gauger/collector.h include/gauger/gauger.h
+             src/model/facts.h src/model/process_summary.h src/model/telemetry.h web/openapi.json)
+  cmake_path(REMOVE_FILENAME file OUTPUT_VARIABLE folder)
+  install(FILES ${file} DESTINATION ${documents}/${folder} COMPONENT manual)
+endforeach()
 
 # The man pages and the completions are written from the programs' own --help, so the build must be able to run them.
 add_custom_target(help_files ALL)

@@ -12,7 +12,6 @@ from harness import Gauger
 from manual import PAGES, README, anchors_of, blocks_of, fenced, helps, links_of, without_fences
 
 BLOCKS = [block for page in PAGES for block in blocks_of(page)]
-STILL_TO_COME = {"installing.md", "limits.md", "compatibility.md", "testing.md"}
 
 # A YAML block is gauger's settings, unless its first key is one of these.
 KINDS_OF_YAML = {
@@ -117,8 +116,6 @@ def test_links_lead_to_a_file_and_a_heading():
         for link in links_of(page):
             path, _, anchor = link.partition("#")
             target = page.parent / path if path else page
-            if not target.exists() and target.name in STILL_TO_COME:
-                continue
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 broken.append(f"{page.name}: {link}")
     assert broken == []

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from harness import BUILD, PROGRAM, ROOT, wait_for
 from installed import make_packages, run, run_main_job
+from manual import PAGES, links_of
 
 WATCH = ROOT / "examples" / "watch.c"
 CMAKE_PROJECT = """\
@@ -185,6 +186,13 @@ def test_each_command_has_a_man_page_with_every_word_of_its_help(prefix, gauger)
         assert set(said.replace("`", "").split()) - set(shown.stdout.replace("`", "").split()) == set(), name
         for example in text.partition("\nExamples:\n")[2].partition("\n\n")[0].splitlines():
             assert example.strip() in shown.stdout
+
+
+def test_the_installed_manuals_links_lead_to_a_file(prefix):
+    pages = list((prefix / "share/doc/gauger").rglob("*.md"))
+    assert len(pages) == len(PAGES)
+    targets = {page.parent / link.partition("#")[0] for page in pages for link in links_of(page)}
+    assert [target for target in targets if not target.exists()] == []
 
 
 @pytest.mark.parametrize("shell", SHELLS)
