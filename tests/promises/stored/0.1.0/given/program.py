@@ -16,6 +16,7 @@ def wait_for(condition):
 with gauger.Profiler(0.05, levels=["process"], config="program.yaml") as profiler:
     with profiler.span("outer", 10, "tokens") as outer, profiler.span("inner", level="process") as inner:
         outer.add(5)
+        wait_for(lambda: profiler.summary().samples > 3)
         wait_for(lambda: any(one.spread.highest == 42 for one in profiler.summary().columns))
     before = gauger.set_current_profiler(profiler)
     with gauger.span("shared", work=1) as shared:
