@@ -27,6 +27,8 @@ if(GAUGER_SANITIZE)
   # One build serves the unit tests and the fuzzers.
   add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+  # A driver and its stand-in each declare the vendor's structs, and this check would compare their C++ names.
+  add_compile_options(-fno-sanitize=function)
   # libstdc++ 12's stable_sort calls a function that it has deprecated itself, and clang tells of that.
   add_compile_options(-Wno-deprecated-declarations)
 endif()
