@@ -7,6 +7,7 @@ namespace gauger::engine {
 namespace {
 
 constexpr std::ptrdiff_t kEventsAtOnce = 64;
+constexpr std::ptrdiff_t kEventsToCompare = 64;
 
 // An engine that was killed may have told of events that it never stored, so counting on from the stored ones could
 // give an id twice. No engine makes an event each microsecond.
@@ -15,13 +16,17 @@ EventId origin_at(Instant now, const std::vector<Event>& earlier) {
   return std::max(microseconds, earlier.empty() ? EventId{1} : earlier.back().id);
 }
 
+bool have_same_holders(const Event& one, const Event& other) {
+  return one.holders == other.holders || (one.holders && other.holders && *one.holders == *other.holders);
+}
+
 // Only XIDs come in bursts.
 bool is_repeat(const Event& event, const Event& before) {
   const auto xid_of = [](const Event& one) {
     return one.violation && one.violation->condition == Condition::kXid ? one.violation->value : -1;
   };
   return xid_of(event) >= 0 && xid_of(event) == xid_of(before) && event.device_uuid == before.device_uuid &&
-         event.message == before.message && event.holders == before.holders;
+         event.message == before.message && have_same_holders(event, before);
 }
 
 }  // namespace
@@ -33,7 +38,16 @@ EventLog::EventLog(Instant now, const std::vector<Event>& earlier)
 
 void EventLog::keep(const Event& event) {
   const bool repeats = !events_.empty() && is_repeat(event, *events_.back().rest);
-  events_.push_back({event.id, event.time, repeats ? events_.back().rest : std::make_shared<const Event>(event)});
+  events_.push_back({event.id, event.time, repeats ? events_.back().rest : copy_of(event)});
+}
+
+// The holders are most of an event's size, and a device that is in trouble keeps them from one event to the next.
+std::shared_ptr<const Event> EventLog::copy_of(Event event) const {
+  const auto oldest = events_.rbegin() + std::min(kEventsToCompare, std::ssize(events_));
+  const auto same =
+      std::find_if(events_.rbegin(), oldest, [&](const Entry& entry) { return have_same_holders(event, *entry.rest); });
+  if (same != oldest) event.holders = same->rest->holders;
+  return std::make_shared<const Event>(std::move(event));
 }
 
 void EventLog::append(std::vector<Event>& events) {

@@ -32,6 +32,7 @@ class EventLog {
   };
 
   void keep(const Event& event);
+  std::shared_ptr<const Event> copy_of(Event event) const;
   Event notice_of_missed(EventId after) const;
 
   mutable std::mutex mutex_;

@@ -45,6 +45,20 @@ TEST(EventLog, EachXidOfABurstComesBackAsItWent) {
   EXPECT_TRUE(std::ranges::equal(log.after(0), sent, {}, facts, facts));
 }
 
+TEST(EventLog, EqualListsOfHoldersAreKeptOnce) {
+  const auto held_by = [](const char* run) {
+    return Event{.holders = std::make_shared<const std::vector<Holder>>(1, Holder{.run_key = run})};
+  };
+  EventLog log(kNow, {});
+  std::vector<Event> sent{held_by("a"), held_by("b"), {}, held_by("a")};
+  log.append(sent);
+  const auto kept = log.after(0);
+  EXPECT_EQ(kept.at(3).holders, kept.at(0).holders);
+  EXPECT_EQ(kept.at(3).holders->at(0).run_key, "a");
+  EXPECT_EQ(kept.at(1).holders->at(0).run_key, "b");
+  EXPECT_EQ(kept.at(2).holders, nullptr);
+}
+
 TEST(EventLog, NoIdIsGivenTwiceAfterAKillOrAStepBack) {
   EventLog killed(kNow, {});
   const auto stored = add(killed, 2);
