@@ -1,5 +1,7 @@
 #include "agent/ledger_writer.h"
 
+#include <malloc.h>
+
 #include "ledger/posting.h"
 
 namespace gauger::agent {
@@ -89,7 +91,11 @@ std::optional<std::string> LedgerWriter::write(const Postings& postings) {
              " was moved or deleted; put it back, or start the agent again";
     }
     const Seconds now = postings.booked_until;
-    if (now >= next_merge_ && !ledger::merge_old_buckets(ledger_, now)) next_merge_ = now + kHour;
+    if (now >= next_merge_ && !ledger::merge_old_buckets(ledger_, now)) {
+      next_merge_ = now + kHour;
+      // What a backlog or a long report took lies between lasting things, where the heap would keep it for good.
+      ::malloc_trim(0);
+    }
     return std::nullopt;
   } catch (const std::exception& error) {
     return error.what();
