@@ -102,6 +102,7 @@ class FastAgent(Agent):
     def __init__(self, build: Path, folder: Path, ledger: Path) -> None:
         # Jobs start and end between ticks.
         super().__init__(build, folder, ledger, beat=self.interval - 7)
+        self.scenario.add_unlike_events()
         self._now = ORIGIN
         self._step = 0
 

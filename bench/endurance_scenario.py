@@ -104,6 +104,12 @@ class Scenario:
         self.faults += [Fault("xid", SHARED, burst, {"code": 31, "count": 500}) for burst in bursts]
         self.publish()
 
+    def add_unlike_events(self) -> None:
+        """They take more room than a burst's. So many replace the whole log every 50 days, and its size settles."""
+        rhythm = Rhythm(10 * self.beat, self.beat, 47 * self.beat)
+        self.faults += [Fault("xid", SHARED, rhythm, {"code": code}) for code in (13, 43) * 32]
+        self.publish()
+
     def add_real_processes(self) -> None:
         forever = Rhythm(0, 10**9, 10**9)
         self.work.append(Work(pwd.getpwuid(os.getuid()).pw_name, OWN, forever, 0.05 * OWN_PROCESSES))
