@@ -45,10 +45,8 @@ double receive(int pipe) {
 
 double seconds_of(timeval time) { return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6; }
 
-const census::Proc& proc() {
-  static const census::Proc proc("/proc", 0);
-  return proc;
-}
+// Opened each time, as a test may have moved to a PID namespace, which has another.
+census::Proc proc() { return {"/proc", 0}; }
 
 }  // namespace
 
