@@ -97,7 +97,8 @@ def test_every_mode_shows_the_same_and_leaves_signals_alone(gauger):
         assert one["engine"]["simulated"] == 1 and one["engine"]["memory_bytes"] > 0
         main, *others = one["signals"]["during"]
         assert [main] == one["signals"]["before"]
-        assert others and all(thread["Blk"] == 2**31 - 1 - left_open for thread in others)
+        # The C library blocks the faults too while a thread starts or ends.
+        assert others and all(thread["Blk"] | left_open == 2**31 - 1 for thread in others)
 
     assert seen["AUTO"]["engine"]["pid"] == seen["STANDALONE"]["engine"]["pid"] == agent.process.pid
     assert seen["EMBEDDED"]["engine"]["pid"] == seen["EMBEDDED"]["own_pid"]
