@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <future>
 
+#include "base/signals_blocked.h"
 #include "base/version.h"
-#include "devices/worker.h"
 
 namespace gauger::capi {
 namespace {
@@ -40,11 +40,11 @@ int report_failure() noexcept {
 }
 
 void do_deafly(const std::function<void()>& work) {
-  const auto task = std::make_shared<std::packaged_task<void()>>(work);
-  auto done = task->get_future();
-  devices::Worker worker;
-  worker.post([task] { (*task)(); });
-  done.get();
+  const auto start = [&] {
+    const SignalsBlocked blocked;
+    return std::async(std::launch::async, work);
+  };
+  start().get();
 }
 
 std::size_t size_of(const void* given, std::size_t alignment) {
