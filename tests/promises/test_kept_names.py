@@ -27,11 +27,14 @@ def scenes():
         if release not in made:
             made.clear()
             stack.close()
-            # So that a scene which cannot be set up is not tried for each question.
-            made[release] = None
-            scene = Scene(stack.enter_context(Gauger()), release, stack)
-            made[release] = (scene, time.monotonic() + PATIENCE)
-        assert made[release], "the scene could not be set up"
+            try:
+                scene = Scene(stack.enter_context(Gauger()), release, stack)
+                made[release] = (scene, time.monotonic() + PATIENCE)
+            except (Exception, pytest.skip.Exception) as hindrance:
+                # So that a scene which cannot be set up is not tried for each question.
+                made[release] = hindrance
+        if isinstance(made[release], BaseException):
+            raise made[release].with_traceback(None)
         return made[release]
 
     with contextlib.ExitStack() as stack:

@@ -10,6 +10,7 @@ import binding
 import gauger
 import pytest
 from gauger import _structs, readings
+from harness import HAS_HOSTS_PIDS
 from programs import EXAMPLES, run_code, run_python
 
 NODE = {
@@ -53,6 +54,7 @@ def test_every_struct_and_name_is_as_the_header_has_it():
         assert len(get_args(getattr(readings, alias))) == len(numbers)
 
 
+@pytest.mark.skipif(not HAS_HOSTS_PIDS, reason="needs the host's PID namespace")
 def test_a_snapshot_and_a_history_show_the_node(simulate):
     simulate(json.dumps(NODE))
     result = run_code(f"""{PRELUDE}

@@ -15,6 +15,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GAUGER_TEST_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "bin" / "gauger"
 PEERS = ROOT / "build" / "peers"
+# In a container's, gauger takes no driver's PID for one of its own.
+HAS_HOSTS_PIDS = os.readlink("/proc/self/ns/pid") == "pid:[4026531836]"
 
 
 def wait_for(condition, what, timeout=30):

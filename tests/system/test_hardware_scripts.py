@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import BUILD, PROGRAM, ROOT
+from harness import BUILD, HAS_HOSTS_PIDS, PROGRAM, ROOT
 
 MIB = 1 << 20
 GLIBC = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|nss_\w+))\.so")
@@ -75,6 +75,7 @@ DETAILS = {
 NVIDIA_SMI = (Path(__file__).parent / "hardware" / "nvidia_smi.py").read_text()
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can run workloads as two users")
+needs_hosts_pids = pytest.mark.skipif(not HAS_HOSTS_PIDS, reason="needs the host's PID namespace")
 
 
 def run(*command, status=0, **options):
@@ -168,6 +169,7 @@ def test_bundle_overwrites_nothing(tmp_path):
 
 
 @needs_root
+@needs_hosts_pids
 def test_a_bundles_check_passes_where_both_agree_and_saves_the_readings(bundle, node, gauger):
     saved = gauger.home / "saved.yaml"
     result = node.check("--save-scenario", saved, status=0, root=bundle)
@@ -190,6 +192,7 @@ def test_a_bundles_check_passes_where_both_agree_and_saves_the_readings(bundle, 
 
 
 @needs_root
+@needs_hosts_pids
 def test_the_check_fails_on_each_figure_that_differs(node):
     readings = {"memory.used": "1372", "utilization.gpu": "90", "power.draw": "600.00", "temperature.gpu": "[N/A]"}
     readings |= {"clocks.sm": "1200", "pcie.link.width.current": "16", "serial": "9", "gpm": "50 45 20 90 22"}

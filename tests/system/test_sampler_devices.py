@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from harness import BUILD, wait_for
+from harness import BUILD, HAS_HOSTS_PIDS, wait_for
 from pytest import approx
 from sampling import running, sampler, sleeper
 from scenarios import A100, scenario
@@ -30,6 +30,7 @@ def is_whole(row):
     return all(row[name]["power_watts"] is not None for name in row if name.startswith("gpu"))
 
 
+@pytest.mark.skipif(not HAS_HOSTS_PIDS, reason="needs the host's PID namespace")
 def test_a_level_has_its_own_part_of_each_device(gauger):
     with sleeper() as ours, sleeper() as theirs:
         slices = [{"name": "big", "profile": "4g.40gb"}, {"name": "small", "profile": "3g.40gb"}]
@@ -73,10 +74,10 @@ def test_a_hung_driver_costs_only_its_devices_and_not_the_exit(gauger):
     with sleeper() as watched, sampler(gauger, watched.pid) as lines:
         lines.row(is_whole)
         simulate(gauger, devices=devices, faults=[{"kind": "hang", "device": "stuck"}])
-        lines.row(lambda row: lines.notes)
+        lines.row(lambda row: any("stopped answering for gpu0" in note for note in lines.notes))
         row = lines.row(lambda row: row["gpu1"]["power_watts"] and not row["gpu0"]["power_watts"])
         assert {*row["gpu0"].values(), *row["process"]["gpu0"].values()} == {None}
-        assert row["process"]["count"] == 1 and "stopped answering for gpu0" in lines.notes[0]
+        assert row["process"]["count"] == 1
         assert lines.stop()
 
 
