@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from harness import HAS_HOSTS_PIDS
+
 CONTROLLERS = ("freezer", "devices")
 CGROUPS = Path("/sys/fs/cgroup")
 USERS = {"user1": 61001, "user2": 61002}
@@ -42,7 +44,7 @@ def lacks(*programs):
             return f"needs {program}"
     if not all(os.access(CGROUPS / controller / "tasks", os.W_OK) for controller in CONTROLLERS):
         return f"needs cgroup v1 with the controllers {' and '.join(CONTROLLERS)}"
-    if os.readlink("/proc/self/ns/pid") != "pid:[4026531836]":
+    if not HAS_HOSTS_PIDS:
         return "needs the host's PID namespace"
     if subprocess.run([shutil.which("unshare", path=PATH), "-nmuC", "true"], capture_output=True).returncode != 0:
         return "needs the right to make namespaces"
